@@ -79,6 +79,7 @@ def score_seconds(seed: int, circuits: int) -> list[float]:
     from corecircuit.circuits import score
     from corecircuit.dynamics.batch import solve_circuits
     from corecircuit.dynamics.settings import Ranges
+    from corecircuit.states.standardise import standardise
 
     rng, models, possible = np.random.default_rng(seed), 10_000, np.ones((4, 4), bool)
     target = score.Target(rng.normal(size=(4, 4)), np.full((4, 4), 0.25), np.zeros(4), np.full(4, 0.25))
@@ -86,7 +87,7 @@ def score_seconds(seed: int, circuits: int) -> list[float]:
     def full_score(matrix: np.ndarray) -> float:
         def one(first: int) -> float:
             levels = solve_circuits(matrix[None], possible, Ranges(), (seed,), first, models, 100)
-            return score.score(score.fit(levels, target), target, models)
+            return score.score(score.fit(standardise(levels, -1), target), target, models)
 
         return float(np.mean(thread_map(one, range(0, 5 * models, models))))
 

@@ -14,6 +14,7 @@ from corecircuit.circuits.distance import (
     slice_groups,
 )
 from corecircuit.circuits.grades import closeness, distance_at, grade
+from corecircuit.states.standardise import standardise
 
 
 def normal(size, models, seed):
@@ -61,7 +62,8 @@ def test_each_lost_state_adds_a_half():
     spheres = score.Target(np.array([[0.0], [50.0], [90.0]]), np.ones((3, 1)), np.zeros(3), np.ones(3) / 3)
     z = normal(1, 1000, 1)
     target = distribution.Target(slice_groups(z - z.mean(), np.ones((1, 1)), 1), spheres)
-    assert distribution.score(distribution.fit(2**z, target), target, 1000) == pytest.approx(1000)
+    fit = distribution.fit(standardise(2**z, -1), target)
+    assert distribution.score(fit, target, 1000) == pytest.approx(1000)
 
 
 def test_the_grade_runs_from_the_floor_to_shuffled_genes():

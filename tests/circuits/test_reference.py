@@ -11,10 +11,12 @@ from sklearn.metrics import adjusted_rand_score
 
 import corecircuit as cc
 from corecircuit.circuits import score
+from corecircuit.circuits.scorer import _on_device
 from corecircuit.circuits.space import Space
 from corecircuit.circuits.spheres import fit_spheres
 from corecircuit.states.groups import find_groups
 from corecircuit.states.settings import Clustering
+from corecircuit.states.standardise import standardise
 from corecircuit.states.states import find_states
 
 
@@ -54,8 +56,9 @@ def test_edge_probabilities_are_the_authors(theirs, shared):
 def test_scores_are_the_authors_in_numpy_and_in_jax(theirs, circuit):
     target = theirs.fitted._replace(radii=theirs.spheres.radius.to_numpy()).target(list(theirs.nodes))
     levels = getattr(theirs, f"circuit_{circuit}_levels").to_numpy().T
+    z = standardise(levels, -1)
     expected = theirs.scores.set_index("circuit").loc[circuit]
     with jax.enable_x64(True):
-        for fit in (score.fit(levels, target), jax.jit(score.fit)(jnp.asarray(levels), target)):
+        for fit in (score.fit(z, target), _on_device(score.fit)(jnp.asarray(levels), target)):
             assert float(score.score(fit, target, 1000)) == pytest.approx(expected.score, abs=1e-6)
-    assert (score.assigned_states(levels, target) == 0).sum() == expected.unassigned
+    assert (score.assigned_states(z, target) == 0).sum() == expected.unassigned

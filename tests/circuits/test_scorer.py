@@ -15,6 +15,7 @@ from corecircuit.circuits.starts import diverse_starts
 from corecircuit.networks.expand import expand_circuit
 from corecircuit.networks.perturb import perturb_network
 from corecircuit.networks.synthetic import repressilator
+from corecircuit.states.standardise import standardise
 
 
 @pytest.fixture(scope="module", params=["spheres", "distribution"])
@@ -100,5 +101,5 @@ def test_the_audit_counts_how_often_the_screens_would_drop_the_winner(plan, circ
 def test_an_empty_state_counts_ten_and_the_penalty_applies_once():
     # Two models, at z = ∓1/√2, and two states far from both.
     target = score.Target(np.array([[0.0], [50.0], [90.0]]), np.ones((3, 1)), np.zeros(3), np.ones(3) / 3)
-    fit = score.fit(np.array([[1.0, 4.0]]), target)
+    fit = score.fit(standardise(np.array([[1.0, 4.0]]), -1), target)
     assert score.score(fit, target, 2) == pytest.approx(2 / 3 * (0.5**0.5 + 10 + 10) + 50_000)

@@ -18,7 +18,6 @@ from corecircuit.circuits.plan import Plan
 from corecircuit.circuits.scorer import FRESH_DRAWS, Scorer
 from corecircuit.circuits.task import Task
 from corecircuit.networks.network import Network
-from corecircuit.states.standardise import standardise
 
 
 @dataclass(frozen=True)
@@ -82,9 +81,8 @@ def choose_circuit(task: Task, plan: Plan, chains: list[Chain], scorer: Scorer) 
         "exhaustive": race,
         "device": scorer.device,
     }
-    levels = np.asarray(fresh.levels([best], 0, scoring.models))[0]
-    assigned = score.assigned_states(levels, plan.target)
-    return Choice(plan.space.network(best), standardise(levels.T), assigned, summary)
+    z = fresh.z(best, scoring.models)
+    return Choice(plan.space.network(best), z.T, score.assigned_states(z, plan.target), summary)
 
 
 def _states(behaviour: Behaviour, plan: Plan, shares: np.ndarray) -> list[dict[str, Any]]:

@@ -40,7 +40,8 @@ def quantiles_along(directions: Any, z: Any) -> Any:
     """[..., direction, quantile], at the middles of equal shares."""
     xp, models = z.__array_namespace__(), z.shape[-1]
     ranks = (2 * np.arange(QUANTILES) + 1) * models // (2 * QUANTILES)
-    return xp.sort(xp.asarray(directions, dtype=z.dtype) @ z, axis=-1)[..., ranks]
+    # JAX sorts stably by default, for which a GPU carries an index beside every value.
+    return xp.sort(xp.asarray(directions, dtype=z.dtype) @ z, axis=-1, stable=False)[..., ranks]
 
 
 def slice_genes(z: np.ndarray, seed: Any) -> Slices:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from corecircuit.circuits import score as spheres
 from corecircuit.circuits.distance import Slices, distance_and_error
-from corecircuit.states.standardise import standardise
 
 LOST_STATE = 0.5  # about the distance from a network to its shuffled genes
 
@@ -24,8 +23,7 @@ class Fit(NamedTuple):
     error: Any  # of the distance's square
 
 
-def fit(levels: Any, target: Target) -> Fit:
-    z = standardise(levels, axis=-1)
+def fit(z: Any, target: Target) -> Fit:
     member = spheres.members(spheres.ratios(z, target.spheres))
     return Fit(z.__array_namespace__().count_nonzero(member, axis=-1), *distance_and_error(z, target.slices))
 

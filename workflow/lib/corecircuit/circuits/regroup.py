@@ -10,7 +10,6 @@ from corecircuit.circuits.distance import Slices, distance_over_genes, slice_gen
 from corecircuit.circuits.evolution import sketch
 from corecircuit.circuits.task import Task
 from corecircuit.cores import one_blas_thread
-from corecircuit.states.standardise import standardise
 
 # Wrong signs can make a gene behave as another group's, so the fit alone must not decide.
 LEAST_SUPPORT = 0.2
@@ -22,9 +21,8 @@ def _sketched(task: Task, groups: dict[str, str], slices: Slices) -> tuple[np.nd
     """A good circuit's standardised levels, and its distance over genes with the guard added."""
     plan = task.plan(groups)
     scorer = plan.scorer()
-    levels = np.asarray(scorer.levels([sketch(plan.space, scorer.estimates, plan.seed)], 0, MODELS))[0]
-    z = standardise(levels, -1)
-    lost = score.is_short(score.fit(levels, plan.target).counts, plan.target, MODELS)
+    z = scorer.z(sketch(plan.space, scorer.estimates, plan.seed), MODELS)
+    lost = score.is_short(score.fit(z, plan.target).counts, plan.target, MODELS)
     return z, distance_over_genes(z, slices, groups) + distribution.LOST_STATE * lost.sum()
 
 

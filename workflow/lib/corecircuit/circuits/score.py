@@ -1,11 +1,9 @@
 """The paper's score of one ensemble of a circuit: equations 2 to 5 of Caranica & Lu 2023.
 
-Levels are [..., node, model], in NumPy or JAX, so that a GPU's ensembles are scored where they are.
+Standardised levels `z` are [..., node, model], in NumPy or JAX, so that a GPU scores its own ensembles.
 """
 
 from typing import Any, NamedTuple
-
-from corecircuit.states.standardise import standardise
 
 PENALTY = 50_000
 EMPTY_STATE = 10
@@ -43,9 +41,9 @@ def ratios(z: Any, target: Target) -> Any:
     return xp.sqrt(total)
 
 
-def assigned_states(levels: Any, target: Target) -> Any:
+def assigned_states(z: Any, target: Target) -> Any:
     """Each model's state from 1, or 0 if it lies in no sphere."""
-    every = ratios(standardise(levels, axis=-1), target)
+    every = ratios(z, target)
     return (1 + every.argmin(axis=-2)) * (every.min(axis=-2) < 1)
 
 
@@ -54,11 +52,11 @@ def members(every: Any) -> Any:
     return (every == every.min(axis=-2, keepdims=True)) & (every < 1)
 
 
-def fit(levels: Any, target: Target) -> Fit:
-    xp, every = levels.__array_namespace__(), ratios(standardise(levels, axis=-1), target)
+def fit(z: Any, target: Target) -> Fit:
+    xp, every = z.__array_namespace__(), ratios(z, target)
     least, member = every.min(axis=-2, keepdims=True), members(every)
     counts = xp.count_nonzero(member, axis=-1)
-    ranked = xp.sort(xp.where(member, every, EMPTY_STATE), axis=-1)
+    ranked = xp.sort(xp.where(member, every, EMPTY_STATE), axis=-1, stable=False)
 
     def at(rank: Any) -> Any:
         return xp.take_along_axis(ranked, xp.maximum(rank, 0).astype(int)[..., None], axis=-1)[..., 0]
@@ -72,7 +70,7 @@ def fit(levels: Any, target: Target) -> Fit:
         (at((counts - 1) // 2) + at(counts // 2)) / 2,
         errors,
         outside.mean(axis=-1),
-        outside.std(axis=-1) / levels.shape[-1] ** 0.5,
+        outside.std(axis=-1) / z.shape[-1] ** 0.5,
     )
 
 

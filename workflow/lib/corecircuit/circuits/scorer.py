@@ -24,6 +24,7 @@ from corecircuit.circuits.space import Circuit, as_matrices
 from corecircuit.cores import CPU_ONLY, one_blas_thread, thread_map
 from corecircuit.dynamics.settings import Ranges
 from corecircuit.provenance import code_version
+from corecircuit.states.standardise import standardise
 
 STANDARD_ERRORS = 3.0
 SCREEN_SHARE = 10
@@ -47,7 +48,12 @@ def _device() -> str:
 def _on_device(fit: Callable[..., Any]) -> Any:
     import jax
 
-    return jax.jit(jax.default_matmul_precision("highest")(fit))
+    @jax.default_matmul_precision("highest")
+    def fit_levels(levels: Any, target: Any) -> Any:
+        # Left to fuse these two, XLA compiles for a GPU up to ten times as long.
+        return fit(jax.lax.optimization_barrier(standardise(levels, -1)), target)
+
+    return jax.jit(fit_levels)
 
 
 class Scorer:
@@ -81,9 +87,13 @@ class Scorer:
         matrices, duration = as_matrices(circuits), self.settings.duration
         return solve_circuits(matrices, self.possible, self.ranges, self.seed, first, count, duration)
 
+    def z(self, circuit: Circuit, count: int) -> np.ndarray:
+        """Standardised levels [node, model] of the first `count` models."""
+        return standardise(np.asarray(self.levels([circuit], 0, count))[0], -1)
+
     def _fit_afresh(self, circuits: tuple[Circuit, ...], first: int, count: int) -> Any:
         self.solved += len(circuits) * count
-        return self.objective.fit(self.levels(list(circuits), first, count), self.target)
+        return self.objective.fit(standardise(self.levels(list(circuits), first, count), -1), self.target)
 
     def fits(self, circuits: list[Circuit], count: int, ensembles: int = 1) -> Any:
         """The objective's `Fit` [circuit, ensemble, ...], for successive ensembles of `count` models."""

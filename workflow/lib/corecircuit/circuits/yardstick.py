@@ -22,7 +22,6 @@ from corecircuit.circuits.space import Circuit
 from corecircuit.cores import one_blas_thread
 from corecircuit.dynamics.settings import Racipe
 from corecircuit.networks.network import Network
-from corecircuit.states.standardise import standardise
 
 TIMES, MOST_MODELS, MOST_LEVELS = 5, 50_000, 10**7
 
@@ -62,8 +61,7 @@ class Yardstick:
     @one_blas_thread()
     def measure(self, scorer: Scorer, circuit: Circuit, groups: Mapping[str, str]) -> dict[str, float]:
         """A circuit's distance over genes, and its closeness."""
-        z = standardise(np.asarray(scorer.levels([circuit], 0, self.z.shape[1]))[0], axis=-1)
-        found = distance_over_genes(z, self.slices, groups)
+        found = distance_over_genes(scorer.z(circuit, self.z.shape[1]), self.slices, groups)
         return {"distance": found, "closeness": closeness(found, self.floor, self.shuffled)}
 
     @one_blas_thread()

@@ -15,7 +15,6 @@ from corecircuit.circuits.recovery import mismatches
 from corecircuit.circuits.score import assigned_states
 from corecircuit.circuits.space import Circuit, Space, as_circuit
 from corecircuit.networks.network import Network
-from corecircuit.states.standardise import standardise
 from corecircuit.study.runs import compare_samplers, run_row
 
 # The level whose network and best circuit the paper draws.
@@ -58,11 +57,8 @@ def shown_circuits(
     scorer = replace(clean, space=anything).scorer(scores)
     models: dict[str, np.ndarray] = {}
     for name, circuit in circuits.items():
-        levels = np.asarray(scorer.levels([circuit], 0, clean.scoring.models)[0])
-        models |= {
-            f"{name}_z": standardise(levels.T),
-            f"{name}_states": assigned_states(levels, clean.target),
-        }
+        z = scorer.z(circuit, clean.scoring.models)
+        models |= {f"{name}_z": z.T, f"{name}_states": assigned_states(z, clean.target)}
     record = {
         "true_score": scorer.scores_below([circuits["true"]], [inf])[0],
         "best": anything.network(circuits["best"]).record(),
