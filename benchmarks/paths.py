@@ -60,11 +60,10 @@ def motif(network, large):
 def prepare(solver):
     if solver == "cpu":
         os.environ["JAX_PLATFORMS"] = "cpu"
-    from corecircuit.dynamics import family, solve
+    from corecircuit.dynamics import solve
     from corecircuit.dynamics.compiler import device_name
 
-    family.kernel_pays = lambda *_: solver == "kernel"
-    solve.KERNEL_MODELS = 0 if solver == "kernel" else np.inf
+    solve.KERNEL_RUNS = 0 if solver == "kernel" else np.inf
     return device_name()
 
 

@@ -11,8 +11,10 @@ from jax.sharding import AbstractDevice, AbstractMesh, use_abstract_mesh
 import corecircuit as cc
 from corecircuit.dynamics import batch, compiler, solve
 from corecircuit.dynamics.accuracy import accuracy
+from corecircuit.dynamics.ensemble import Models
 from corecircuit.dynamics.kernel import Slots, Work, fused_solver, pack, unpack
-from corecircuit.dynamics.settings import Ranges
+from corecircuit.dynamics.settings import Racipe, Ranges
+from corecircuit.networks.synthetic import random_network
 
 # A negative loop that can oscillate, a self-activation, and a gene that runs fast on a signalling input.
 NETWORK = cc.Network.from_edges([("A", "B", 2), ("B", "C", 6), ("C", "A", 2), ("A", "A", 1)])
@@ -94,3 +96,18 @@ def test_the_kernel_lowers_for_cuda(fixed):
 def test_a_gpu_gives_the_kernel_only_what_it_can_solve(monkeypatch, edges, fits):
     monkeypatch.setattr(solve, "runs_kernel", lambda: True)
     assert solve.fits_kernel(cc.Network.from_edges(edges), Ranges()) is fits
+
+
+@pytest.mark.parametrize(
+    ("genes", "edges", "models", "fused"),
+    [(22, 82, 10**6, False), (4, 10, 10**6, False), (4, 10, 10**7, True)],
+)
+def test_an_ensemble_takes_the_kernel_only_where_that_repays_compiling(
+    monkeypatch, genes, edges, models, fused
+):
+    monkeypatch.setattr(solve, "runs_kernel", lambda: True)
+    monkeypatch.setattr(solve, "solve_fused", lambda *_: "fused")
+    monkeypatch.setattr(solve, "_in_batches", lambda *_: "plain")
+    network = random_network(genes, edges, 1)
+    assert solve.fits_kernel(network, Ranges())
+    assert Models(network, Racipe(models=models), 1).solve() == ("fused" if fused else "plain")

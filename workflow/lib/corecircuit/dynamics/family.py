@@ -14,7 +14,7 @@ from corecircuit.dynamics.host import on_host
 from corecircuit.dynamics.kinetics import Array, Parameters
 from corecircuit.dynamics.lanes import CPU_LANES, run_models
 from corecircuit.dynamics.precision import DOUBLE, SINGLE, Precision
-from corecircuit.dynamics.solve import HIGHEST_WHOLE_HILL, batch_shape, kernel_takes
+from corecircuit.dynamics.solve import HIGHEST_WHOLE_HILL, batch_shape, kernel_pays, kernel_takes
 from corecircuit.dynamics.unrolled import Slots
 from corecircuit.dynamics.wiring import Wiring, wire
 from corecircuit.networks.network import Network
@@ -24,8 +24,6 @@ PATH_STEPS = 1024
 # A path takes this share of each step that the integrator proposes: a tolerance 256 times tighter.
 PATH_CAUTION = 0.25
 LOWEST_LEVEL = 1e-280  # stands in for 0 where a level divides
-# For each gene and edge: the kernel's compile time grows as their square, and its gain a run as their number.
-KERNEL_RUNS = 250_000
 
 
 class Law(NamedTuple):
@@ -66,16 +64,10 @@ class RacipeLayout(NamedTuple):
         )
 
 
-def kernel_pays(size: int, runs: int) -> bool:
-    """Whether so many runs of a network of `size` genes and edges make up for the kernel's compile time."""
-    return runs >= KERNEL_RUNS * size
-
-
 def kernel_slots(network: Network, law: Law, precision: Precision, runs: int) -> Slots | None:
     """What the kernel is compiled for, if it is to take a job of so many runs in all."""
     able = law.unrolled is not None and precision is SINGLE and kernel_takes(network)
-    pays = kernel_pays(len(network.genes) + len(network.types), runs)
-    return Slots.of(network, fixed=True) if able and pays else None
+    return Slots.of(network, fixed=True) if able and kernel_pays(network, runs) else None
 
 
 def _run(

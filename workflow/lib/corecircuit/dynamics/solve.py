@@ -21,7 +21,8 @@ from corecircuit.networks.network import Network
 
 HIGHEST_WHOLE_HILL = 15
 KERNEL_SIZE = 128  # genes and edges: past this, the kernel spills its registers and is slow to compile
-KERNEL_MODELS = 1_000_000  # fewer take too little time on either path to be worth compiling it
+# For each gene and edge: the kernel's compile time grows as their square, and its gain a run as their number.
+KERNEL_RUNS = 250_000
 KERNEL_BATCH = 2**18
 GPU_LANES = 2**14  # more spend longer waiting for a batch's slowest models
 
@@ -49,6 +50,11 @@ def kernel_takes(network: Network) -> bool:
         and len(network.genes) + len(network.types) <= KERNEL_SIZE
         and not acts_on_decay(network.types).any()
     )
+
+
+def kernel_pays(network: Network, runs: int) -> bool:
+    """Whether so many runs make up for compiling the kernel for this network."""
+    return runs >= KERNEL_RUNS * (len(network.genes) + len(network.types))
 
 
 def fits_kernel(network: Network, ranges: Ranges) -> bool:
@@ -104,7 +110,7 @@ def solve_drawn(
     network: Network, ranges: Ranges, draws: Draws, models: int, duration: float, part: slice = slice(None)
 ) -> Solution:
     """An ensemble of so many models, or a `part` of it. Each model is made as it is needed."""
-    if models >= KERNEL_MODELS and fits_kernel(network, ranges):
+    if kernel_pays(network, models) and fits_kernel(network, ranges):
         return solve_fused(network, ranges, draws, models, duration, part)
     precision = precision_for_ranges(network, ranges)
     wiring = wire(network, precision.gain)
