@@ -1,0 +1,72 @@
+"""Whole searches on a stand-in for a GPU: the CPU runs a GPU's code, with the kernel interpreted."""
+
+import logging
+import re
+from types import SimpleNamespace
+
+import jax
+import pytest
+
+import corecircuit as cc
+from corecircuit.cores import CPU_ONLY
+from corecircuit.dynamics import batch, blocks, compiler, kernel, solve
+from corecircuit.networks.expand import expand_circuit
+from corecircuit.networks.perturb import perturb_network
+
+CARD = SimpleNamespace(platform="gpu", device_kind="a stand-in", compute_capability="9.0")
+CLEAN, GROUPS = expand_circuit(cc.Network.from_edges([("A", "B", 2), ("B", "A", 2)]), 3, seed=1)
+NETWORK = perturb_network(CLEAN, 0.3, 1)
+
+
+def search(**config):
+    small = {"racipe": {"models": 400}, "scoring": {"models": 1000, "ensembles": 2}}
+    return cc.coarse_grain(NETWORK, states=2, groups=GROUPS, **small, **config)
+
+
+@pytest.fixture(scope="module")
+def on_cpu():
+    return search(gpu=False)
+
+
+@pytest.fixture(scope="module")
+def launches(on_cpu):
+    """Puts the stand-in in place, and lists the kernel's launches."""
+    made, fused_solver = [], kernel.fused_solver
+
+    def interpreted(*arguments):
+        made.append(arguments)
+        return fused_solver(*arguments[:-1], True)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("JAX_PLATFORMS", raising=False)
+        patch.setattr(compiler, "device", lambda: jax.devices("cpu")[0] if CPU_ONLY.get() else CARD)
+        patch.setattr(kernel, "fused_solver", interpreted)
+        for module in batch, solve:
+            patch.setattr(module, "batch_bytes", lambda: 2**18)
+        yield made
+    blocks.drawn_solver.cache_clear()
+
+
+@pytest.mark.parametrize(
+    ("config", "ensemble", "chains", "choice"),
+    [
+        ({"gpu": False}, False, False, False),
+        ({}, True, False, False),
+        ({"search": {"exhaustive": True}}, True, False, True),
+        ({"gpu": True}, True, True, True),
+    ],
+)
+def test_the_gpu_setting_divides_the_work_and_leaves_the_circuit_alone(
+    on_cpu, launches, caplog, config, ensemble, chains, choice
+):
+    launches.clear()
+    with caplog.at_level(logging.INFO, "corecircuit"):
+        result = search(**config)
+    names = {True: CARD.device_kind, False: "cpu"}
+    assert f"Solving 400 models on {names[ensemble]}" in caplog.messages
+    assert re.findall(r"EV-\d: solved \d+ models on (.*)", caplog.text) == [names[chains]] * 2
+    assert (result.summary["device"], bool(launches)) == (names[choice], choice)
+    assert result.summary["exhaustive"]["circuits"] > 10
+    assert result.circuit == on_cpu.circuit
+    assert result.summary["search_score"] == pytest.approx(on_cpu.summary["search_score"], rel=1e-3)
+    assert result.fit == pytest.approx(on_cpu.fit, abs=1e-3)
