@@ -157,6 +157,13 @@ def time_search(nodes: int, circuits: int, seed: int) -> None:
     )
 
 
+def time_searches(seed: int) -> None:
+    """They are too long for a CPU."""
+    if not on_cpu():
+        for nodes, circuits in SEARCHES:
+            time_search(nodes, circuits, seed)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("networks", nargs="*", type=Path, metavar="NETWORK")
@@ -167,9 +174,7 @@ def main() -> None:
     print(f"{device_name()}, {available_cores()} cores, JAX {jax.__version__}, seed {seed}")
     for name, network in networks or [("random", random_network(*size, seed)) for size in SIZES]:
         time_network(name, network, seed)
-    if not on_cpu():
-        for nodes, circuits in SEARCHES:
-            time_search(nodes, circuits, seed)
+    time_searches(seed)
 
 
 if __name__ == "__main__":

@@ -22,21 +22,22 @@ NAMES = """A network is one of:
 LARGE = ("NR0B1 WNT4 CTNNB1 FOXL2 RSPO1", "WT1pKTS NR5A1 SRY", "WT1mKTS GATA4", "UGR")
 
 
-def parser_for(description: str) -> argparse.ArgumentParser:
+def parser_for(description: str, usual: list[str] | None = None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(None, None, description, NAMES, [], argparse.RawTextHelpFormatter)
-    parser.add_argument("networks", nargs="+")
+    parser.add_argument("networks", nargs="*" if usual else "+", default=usual)
     parser.add_argument("--data", type=Path, default="resources/sacograci", help="where ex3_net.csv lies")
     parser.add_argument("--seed", type=int, default=1)
     return parser
 
 
-def task_named(name: str, given: argparse.Namespace, **settings: Any) -> Task:
+def case_named(name: str, data: Path, seed: int) -> tuple[cc.Network, Any, dict[str, Any]]:
+    """The network, its groups if they are given, and its settings."""
     stem, _, variant = name.partition("-")
     own: dict[str, Any] = {}
     if stem in BIOLOGICAL:
         paper = dict(BIOLOGICAL[stem])
         network, groups = (
-            cc.read_network(given.data / Path(paper.pop("network")).name),
+            cc.read_network(data / Path(paper.pop("network")).name),
             paper.pop("groups", None),
         )
         if variant == "auto":
@@ -52,11 +53,14 @@ def task_named(name: str, given: argparse.Namespace, **settings: Any) -> Task:
                 gene: node for node, genes in zip("ABCD", LARGE, strict=True) for gene in genes.split()
             }
     elif stem == "random":
-        network, groups = expand_circuit(
-            random_network(int(variant), 2 * int(variant), given.seed), 3, given.seed
-        )
-        network = perturb_network(network, 0.3, given.seed)
+        network, groups = expand_circuit(random_network(int(variant), 2 * int(variant), seed), 3, seed)
+        network = perturb_network(network, 0.3, seed)
     else:
         circuit, size = {"toggles": (toggles(), 4), "repressilator": (repressilator(), 3)}[stem]
-        network, groups = expand_circuit(circuit, size, given.seed)
-    return prepare(network, CoarseGraining.layered(own, {"seed": given.seed}, settings), groups)[1]
+        network, groups = expand_circuit(circuit, size, seed)
+    return network, groups, own | {"seed": seed}
+
+
+def task_named(name: str, given: argparse.Namespace, **settings: Any) -> Task:
+    network, groups, own = case_named(name, given.data, given.seed)
+    return prepare(network, CoarseGraining.layered(own, settings), groups)[1]
