@@ -45,6 +45,7 @@ def test_the_workflow_models_the_examples_as_the_library_does(finished):
     assert Dynamics.load(results / "dynamics/systems/misa_1.json").systems.equals(dynamics.systems)
     (row,) = read_json(results / "summary.json")["dynamics"]["subnetworks"]
     assert row == {"subnetwork": "misa_1", **dynamics.summary()}
+    assert read_json(results / "summary.json")["dynamics"]["devices"] == ["cpu"]
     assert "<rateRule" in (results / "dynamics/sbml/misa_1.xml").read_text()
 
 

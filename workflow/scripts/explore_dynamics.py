@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from corecircuit.dynamics.compiler import device_name
 from corecircuit.errors import InputError
 from corecircuit.jobs import job
 from corecircuit.motifs.dynamics.explore import explore_dynamics
@@ -22,4 +23,4 @@ with job(snakemake):
                 results[name] = explore_dynamics(network, params.seed, **params.settings).record()
             except InputError as error:
                 results[name] = {"skipped": str(error)}
-    write_json({"subnetworks": results}, snakemake.output.part)
+    write_json({"subnetworks": results, "device": device_name()}, snakemake.output.part)

@@ -9,13 +9,14 @@ from corecircuit.motifs.dynamics.survey import in_turn, survey
 from corecircuit.storage import read_json, write_json, write_table
 
 with job(snakemake):
-    out, summaries, skipped, names = snakemake.output, {}, {}, []
+    out, summaries, skipped, names, devices = snakemake.output, {}, {}, [], set()
     for folder in out.systems, out.sbml:
         Path(folder).mkdir(exist_ok=True)
     for path in snakemake.input.parts:
-        records = read_json(path)["subnetworks"]
-        names.append(list(records))
-        for name, record in records.items():
+        part = read_json(path)
+        devices.add(part["device"])
+        names.append(list(part["subnetworks"]))
+        for name, record in part["subnetworks"].items():
             if "skipped" in record:
                 skipped[name] = record["skipped"]
                 continue
@@ -23,5 +24,5 @@ with job(snakemake):
             write_json(record, Path(out.systems, f"{name}.json"))
             write_sbml(Dynamics.from_record(record), Path(out.sbml, f"{name}.xml"))
     found = survey({name: summaries[name] for name in in_turn(names) if name in summaries})
-    write_json(found | {"skipped": dict(sorted(skipped.items()))}, out.survey)
+    write_json(found | {"skipped": dict(sorted(skipped.items())), "devices": sorted(devices)}, out.survey)
     write_table(pd.DataFrame(found["subnetworks"]), out.table)
