@@ -3,6 +3,7 @@ from corecircuit.circuits.settings import Sampling
 TASK_FILES = {
     "network": "results/{name}/network.json",
     "behaviour": "results/{name}/search/behaviour.json",
+    "yardstick": "results/{name}/search/yardstick.npz",
 }
 
 
@@ -32,7 +33,7 @@ rule check_request:
         nodes=setting("nodes"),
         groups=setting("groups"),
         state_labels=setting("state_labels"),
-        code=code_version("circuits/request", "states/given"),
+        code=code_version("circuits/request"),
     script:
         "../scripts/check_request.py"
 
@@ -54,7 +55,7 @@ rule simulate_network:
     params:
         racipe=setting("racipe"),
         seed=setting("seed"),
-        code=code_version("dynamics/ensemble", "dynamics/stored"),
+        code=code_version("dynamics/ensemble"),
     script:
         "../scripts/simulate_network.py"
 
@@ -85,9 +86,11 @@ rule describe_behaviour:
 
 rule plan_search:
     input:
-        **TASK_FILES | {"behaviour": "results/{name}/search/clusters.json"},
+        network=TASK_FILES["network"],
+        clusters="results/{name}/search/clusters.json",
     output:
         behaviour=TASK_FILES["behaviour"],
+        yardstick=TASK_FILES["yardstick"],
         groups=report("results/{name}/groups.tsv", category="Results", subcategory="{name}"),
         plan="results/{name}/search/plan.json",
     log:
@@ -103,7 +106,7 @@ rule plan_search:
         settings=task_settings("clustering.groups_by", "search.temperature", "search.exhaustive"),
         pilot=lambda wildcards: case_of(wildcards).search.needs_temperature,
         scores=score_folder,
-        code=code_version("circuits/regroup"),
+        code=code_version("circuits/regroup", "states/given"),
     script:
         "../scripts/plan_search.py"
 

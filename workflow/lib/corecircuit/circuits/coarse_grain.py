@@ -85,7 +85,7 @@ def prepare(
     z = regulated_z(network, ensemble.levels.to_numpy())
     found = describe_behaviour(network, z, ensemble.settled, request, settings.clustering, settings.seed)
     with allowing_gpu(bool(settings.gpu)):
-        return ensemble, refine_groups(Task(network, found, settings))
+        return ensemble, refine_groups(Task.of(network, found, settings))
 
 
 def search_circuit(task: Task) -> tuple[list[Chain], Choice]:

@@ -51,7 +51,7 @@ def refine_groups(task: Task) -> Task:
     ]
     if not moves or task.settings.clustering.groups_by != "wiring":
         return task
-    slices = slice_genes(task.z, task.settings.seed)
+    slices = slice_genes(task.yardstick.searched, task.settings.seed)
     z, before = _sketched(task, groups, slices)
     other = _moved(groups, moves, z, slices)
     if other == groups or _sketched(task, other, slices)[1] >= before:

@@ -2,18 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
-
-import numpy as np
 
 from corecircuit.circuits.behaviour import Behaviour
 from corecircuit.circuits.distance import membership, slice_groups
 from corecircuit.circuits.plan import Plan
 from corecircuit.circuits.settings import CoarseGraining
 from corecircuit.circuits.space import Space
-from corecircuit.circuits.yardstick import Yardstick, large_ensemble
+from corecircuit.circuits.yardstick import Yardstick
 from corecircuit.cores import one_blas_thread
 from corecircuit.networks.network import Network
 
@@ -23,29 +20,24 @@ class Task:
     network: Network
     behaviour: Behaviour
     settings: CoarseGraining
+    yardstick: Yardstick
+
+    @classmethod
+    def of(cls, network: Network, behaviour: Behaviour, settings: CoarseGraining) -> Self:
+        return cls(network, behaviour, settings, Yardstick.of(network, settings.racipe, settings.seed))
 
     @classmethod
     def load(cls, files: Mapping[str, str | Path], settings: dict[str, Any]) -> Self:
-        """`files` has the `network` and its `behaviour`."""
-        return cls(
-            Network.load(files["network"]), Behaviour.load(files["behaviour"]), CoarseGraining(**settings)
-        )
-
-    @cached_property
-    def z(self) -> np.ndarray:
-        """[regulated gene, model]: what the distribution score fits."""
-        return large_ensemble(self.network, self.settings.racipe, self.settings.seed)
-
-    @cached_property
-    def yardstick(self) -> Yardstick:
-        return Yardstick.of(self.network, self.z, self.settings.racipe, self.settings.seed)
+        """`files` has the `network`, its `behaviour` and its `yardstick`."""
+        network, behaviour = Network.load(files["network"]), Behaviour.load(files["behaviour"])
+        return cls(network, behaviour, CoarseGraining(**settings), Yardstick.load(files["yardstick"]))
 
     @one_blas_thread()
     def plan(self, groups: Mapping[str, str] | None = None) -> Plan:
         """For the behaviour's groups, or for others. It has had no pilot."""
         groups, settings = groups or self.behaviour.groups, self.settings
         by_distance = settings.objective == "distribution"
-        spheres = self.behaviour.spheres
+        spheres, z = self.behaviour.spheres, self.yardstick.searched
         return Plan(
             Space.of(self.network, groups, connected=settings.clustering.groups_by != "wiring"),
             (spheres.guard if by_distance else spheres.target)(list(groups.values())),
@@ -53,7 +45,7 @@ class Task:
             settings.scoring,
             settings.seed,
             settings.search.temperature,
-            slice_groups(self.z, membership(groups.values()), settings.seed) if by_distance else None,
+            slice_groups(z, membership(groups.values()), settings.seed) if by_distance else None,
         )
 
     def checked_plan(self) -> Plan:

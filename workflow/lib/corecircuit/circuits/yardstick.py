@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -22,6 +23,7 @@ from corecircuit.circuits.space import Circuit
 from corecircuit.cores import one_blas_thread
 from corecircuit.dynamics.settings import Racipe
 from corecircuit.networks.network import Network
+from corecircuit.storage import read_arrays, write_arrays
 
 TIMES, MOST_MODELS, MOST_LEVELS = 5, 50_000, 10**7
 
@@ -42,31 +44,43 @@ def large_ensemble(network: Network, racipe: Racipe, seed: int) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Yardstick:
-    """A second ensemble of the network, and how far from it the first one lies, as it is and shuffled."""
+    """Two ensembles of the network, and how far the first lies from the second, as it is and shuffled."""
 
-    z: np.ndarray  # [gene, model]
-    slices: Slices
+    searched: np.ndarray  # [regulated gene, model]: what the distribution score fits
+    fresh: np.ndarray  # what the chosen circuit is judged by
+    slices: Slices  # of `fresh`
     floor: float
     shuffled: float
 
     @classmethod
     @one_blas_thread()
-    def of(cls, network: Network, first: np.ndarray, racipe: Racipe, seed: int) -> Self:
-        """`first` is the `large_ensemble` that the search saw."""
+    def of(cls, network: Network, racipe: Racipe, seed: int) -> Self:
         random = np.random.default_rng([seed, FRESH_DRAWS])
-        second = large_ensemble(network, racipe, int(random.integers(2**63)))
+        first, second = (large_ensemble(network, racipe, one) for one in (seed, int(random.integers(2**63))))
         slices, shuffled = slice_genes(second, random), random.permuted(first, axis=1)
-        return cls(second, slices, float(distance(first, slices)), float(distance(shuffled, slices)))
+        return cls(first, second, slices, float(distance(first, slices)), float(distance(shuffled, slices)))
+
+    def save(self, path: str | Path) -> None:
+        arrays = vars(self).copy()
+        write_arrays(arrays.pop("slices")._asdict() | arrays, path)
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        arrays = read_arrays(path)
+        slices = Slices(arrays["directions"], arrays["quantiles"])
+        return cls(
+            arrays["searched"], arrays["fresh"], slices, float(arrays["floor"]), float(arrays["shuffled"])
+        )
 
     @one_blas_thread()
     def measure(self, scorer: Scorer, circuit: Circuit, groups: Mapping[str, str]) -> dict[str, float]:
         """A circuit's distance over genes, and its closeness."""
-        found = distance_over_genes(scorer.z(circuit, self.z.shape[1]), self.slices, groups)
+        found = distance_over_genes(scorer.z(circuit, self.fresh.shape[1]), self.slices, groups)
         return {"distance": found, "closeness": closeness(found, self.floor, self.shuffled)}
 
     @one_blas_thread()
     def scorer(self, like: Scorer, spheres: score.Target, groups: Mapping[str, str]) -> Scorer:
         """The distribution score, with new models on both sides and new directions."""
         seed = like.seed[0], FRESH_DRAWS
-        target = distribution.Target(slice_groups(self.z, membership(groups.values()), seed), spheres)
+        target = distribution.Target(slice_groups(self.fresh, membership(groups.values()), seed), spheres)
         return Scorer(target, like.possible, like.ranges, like.settings, seed)
