@@ -43,7 +43,7 @@ rule plan_benchmark:
     params:
         level=lambda wildcards: LEVELS[wildcards.level],
         options=BENCHMARK.model_dump(include={"drawn", "keep", "mix"}),
-        code=code_version("study/plans", "circuits/space", "networks/perturb", "networks/synthetic"),
+        code=code_version("study/plans"),
     script:
         "../scripts/plan_benchmark.py"
 
@@ -103,12 +103,7 @@ rule draw_recovery:
         mem_mb=memory(800),
         runtime=10,
     params:
-        code=code_version(
-            *(
-                f"figures/{module}"
-                for module in ("study", "wiring", "glyphs", "layout", "expression", "style")
-            )
-        ),
+        code=code_version("figures/study"),
     script:
         "../scripts/draw_recovery.py"
 
@@ -133,7 +128,7 @@ rule summarise_benchmark:
         benchmark=BENCHMARK.model_dump(mode="json"),
         cases={circuit: clean_case(circuit).model_dump(mode="json") for circuit in CIRCUITS},
         seed=CONFIG.seed,
-        code=code_version("study/benchmark", "study/runs"),
+        code=code_version("study/benchmark"),
     script:
         "../scripts/summarise_benchmark.py"
 

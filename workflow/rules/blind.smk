@@ -34,14 +34,7 @@ rule judge_blind:
         search=BLIND_SEARCH,
         config=BLIND_CONFIG,
         seed=CONFIG.seed,
-        code=code_version(
-            "study/blind",
-            "states",
-            "dynamics",
-            "networks/perturb",
-            "networks/synthetic",
-            *(["circuits"] if BLIND_SEARCH else []),
-        ),
+        code=code_version("study/blind"),
     script:
         "../scripts/judge_blind.py"
 
@@ -69,7 +62,7 @@ rule summarise_blind:
             "search": BLIND_SEARCH,
             "given": BLIND_CONFIG,
         },
-        code=code_version("study/blind", "figures/blind", "figures/style"),
+        code=code_version("study/blind", "figures/blind"),
     script:
         "../scripts/summarise_blind.py"
 

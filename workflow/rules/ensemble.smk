@@ -8,10 +8,6 @@ ENSEMBLE_RESULTS = {experiment: f"{ENSEMBLE_FOLDER}/{experiment}" for experiment
 ENSEMBLE_FIGURES = {name: f"{ENSEMBLE_FOLDER}/figures/{name}.png" for name in [*ENSEMBLE_RUN, "components"]}
 ENSEMBLE_MODELS = {name: f"{ENSEMBLE_FOLDER}/{name}.tsv" for name in ("parameters", "initial", "levels")}
 ENSEMBLE_GIVEN = CONFIG.ensemble.model_dump(include={"parameters", "initial"}, exclude_none=True)
-ENSEMBLE_CODE = ["dynamics", "states", "experiments/control", "experiments/inputs"]
-EXPERIMENT_PARTS = [
-    f"experiments/{part}" for part in ("replicates", "result", "screen", "stages", "treatment")
-]
 
 # Only a screen and an attractor search can be long enough for a card, and only if their `models` are set.
 SCREEN, BASINS = CONFIG.ensemble.perturbations, CONFIG.ensemble.multistability
@@ -50,7 +46,7 @@ rule run_control:
         seed=setting("seed"),
         states=setting("states"),
         clustering=setting("clustering"),
-        code=code_version(*ENSEMBLE_CODE),
+        code=code_version("experiments/control"),
     script:
         "../scripts/run_control.py"
 
@@ -71,7 +67,7 @@ rule export_models:
         runtime=60,
     params:
         models=CONFIG.ensemble.exported,
-        code=code_version(*ENSEMBLE_CODE),
+        code=code_version("experiments/control"),
     script:
         "../scripts/export_models.py"
 
@@ -98,9 +94,7 @@ rule run_experiment:
     params:
         choices=lambda wildcards: CONFIG.ensemble.model_dump(mode="json").get(wildcards.experiment, {}),
         replicates=CONFIG.ensemble.replicates,
-        code=lambda wildcards: code_version(
-            *ENSEMBLE_CODE, *EXPERIMENT_PARTS, f"experiments/{EXPERIMENTS[wildcards.experiment][0]}"
-        ),
+        code=lambda wildcards: code_version(f"experiments/{EXPERIMENTS[wildcards.experiment][0]}"),
     script:
         "../scripts/run_experiment.py"
 
@@ -119,11 +113,7 @@ rule plot_experiments:
         mem_mb=memory(2000),
         runtime=20,
     params:
-        code=code_version(
-            *(f"figures/experiments{part}" for part in ("", "_levels", "_runs", "_parts")),
-            "figures/expression",
-            "figures/style",
-        ),
+        code=code_version("figures/experiments"),
     script:
         "../scripts/plot_experiments.py"
 

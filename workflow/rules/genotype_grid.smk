@@ -9,10 +9,7 @@ GENOTYPE_FIGURES = {
     for figure in ("mismatches", "ipr", "essential", "robustness", "toy", "autocorrelation")
 }
 GENOTYPE_FOLDER = "results/genotypes/models/{model}"
-GENOTYPE_SAMPLERS = [
-    f"genotypes/{module}"
-    for module in ("settings", "viability", "walk", "rows", "exact", "toy", "sample", "measures")
-]
+GENOTYPE_SAMPLERS = ["genotypes/settings", "genotypes/measures"]
 
 
 def genotype_model(wildcards):

@@ -110,7 +110,7 @@ rule plot_genotypes:
         runtime=10,
     params:
         labels=list(GENOTYPE_MODELS),
-        code=code_version("figures/genotypes", "figures/style"),
+        code=code_version("figures/genotypes"),
     script:
         "../scripts/plot_genotypes.py"
 

@@ -29,10 +29,7 @@ rule explore_dynamics:
         subnetworks=MODELLING.subnetworks,
         parts=MODELLING_JOBS,
         seed=CONFIG.seed,
-        code=code_version(
-            "dynamics",
-            *(f"motifs/dynamics/{module}" for module in ("model", "systems", "explore", "result")),
-        ),
+        code=code_version("motifs/dynamics/explore"),
     script:
         "../scripts/explore_dynamics.py"
 
@@ -83,8 +80,6 @@ rule plot_dynamics:
         runtime=30,
     params:
         plots=MODELLING.plots.model_dump(),
-        code=code_version(
-            *(f"figures/{module}" for module in ("attractors", "attractors_heatmap", "wiring", "style"))
-        ),
+        code=code_version("figures/attractors_heatmap", "figures/wiring"),
     script:
         "../scripts/plot_dynamics.py"

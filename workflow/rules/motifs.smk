@@ -9,9 +9,7 @@ MOTIF_TEST_FILES = {
     "significance": f"{MOTIF_FOLDER}/figures/significance.png",
     "null": f"{MOTIF_FOLDER}/figures/null.png",
 }
-MOTIF_SEARCH = [f"motifs/{module}" for module in ("settings", "cycles", "bitsets", "shapes")]
-MOTIF_COUNTER = [*MOTIF_SEARCH, "motifs/unions", "motifs/instances"]
-MOTIF_TEST_CODE = code_version(*MOTIF_COUNTER, "motifs/tuples", "motifs/permute", "motifs/null")
+MOTIF_TEST_CODE = code_version("motifs/settings", "motifs/null")
 
 
 include: "motif_dynamics.smk"
@@ -38,7 +36,7 @@ rule count_motifs:
         runtime=240,
     params:
         limits=MOTIF_LIMITS,
-        code=code_version(*MOTIF_COUNTER, "motifs/count"),
+        code=code_version("motifs/settings", "motifs/count"),
     script:
         "../scripts/count_motifs.py"
 
@@ -110,7 +108,7 @@ rule measure_enrichment:
         runtime=20,
     params:
         backgrounds=MOTIF_TEST.backgrounds,
-        code=code_version("motifs/enrichment", "figures/motifs", "figures/style"),
+        code=code_version("motifs/enrichment", "figures/motifs"),
     script:
         "../scripts/measure_enrichment.py"
 
@@ -139,12 +137,7 @@ rule sample_motifs:
         motifs=CONFIG.motifs.examples.motifs,
         options=MOTIF_LIMITS | CONFIG.motifs.examples.model_dump(exclude={"motifs"}),
         seed=CONFIG.seed,
-        code=code_version(
-            *MOTIF_SEARCH,
-            "motifs/examples",
-            "networks/write",
-            *(f"figures/{module}" for module in ("motifs_examples", "glyphs", "layout", "style")),
-        ),
+        code=code_version("motifs/settings", "networks/write", "figures/motifs_examples"),
     script:
         "../scripts/sample_motifs.py"
 
@@ -173,7 +166,7 @@ rule report_motifs:
     params:
         config=CONFIG.model_dump(mode="json", include={"motifs", "seed"}),
         code=code_version(
-            *(f"figures/{module}" for module in ("motifs", "style", "page")),
+            "figures/motifs",
             *(f"figures/templates/{page}.html" for page in ("motifs", "motif_dynamics", "base", "parts")),
         ),
     script:

@@ -68,7 +68,7 @@ rule perturb_network:
         levels=CONFIG.perturbation.levels,
         options=CONFIG.perturbation.model_dump(exclude={"levels"}),
         seed=CONFIG.seed,
-        code=code_version("networks/perturb", "networks/synthetic", "networks/write"),
+        code=code_version("networks/perturb", "networks/write"),
     script:
         "../scripts/perturb_network.py"
 

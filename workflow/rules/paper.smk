@@ -47,7 +47,7 @@ rule summarise_paper:
     params:
         networks=PAPER_NETWORKS,
         seed=CONFIG.seed,
-        code=code_version("study/paper", "study/claims", "study/runs"),
+        code=code_version("study/paper"),
     script:
         "../scripts/summarise_paper.py"
 
@@ -73,7 +73,7 @@ rule draw_paper:
         mem_mb=memory(600),
         runtime=10,
     params:
-        code=code_version("figures/study", "figures/style"),
+        code=code_version("figures/study"),
     script:
         "../scripts/draw_paper.py"
 

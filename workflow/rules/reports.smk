@@ -55,7 +55,7 @@ rule find_loops:
         mem_mb=800,
         runtime=10,
     params:
-        code=code_version("motifs/behind", "motifs/cycles"),
+        code=code_version("motifs/behind"),
     script:
         "../scripts/find_loops.py"
 
