@@ -18,6 +18,15 @@ FORMS = {
     "sign in the middle": "A,Activates,B\nB,inhibits,C\nC,-|,A\n",
     "title and margin": ",Edges from us to you,,\n,,,\n,From,To,Sign\n,A,B,1\n,B,C,2\n,C,A,2\n",
     "title of words": "Edges from us to you\nSource Target Type\nA B 1\nB C 2\nC A 2\n",
+    "title like an edge": "Supplementary Table 1\nSource Target Type\nA B 1\nB C 2\nC A 2\n",
+    "title that names a gene": "A network 2\nSource\tTarget\tType\nA\tB\t1\nB\tC\t2\nC\tA\t2\n",
+    "spaces, then tabs": "A B 1\nB\tC\t2\nC\tA\t2\n",
+    "plurals": "Note,Sign,Target genes,TFs\nx,+,B,A\nx,-,C,B\nx,-,A,C\n",
+    "streams": "Downstream,Upstream,Sign\nB,A,+\nC,B,-\nA,C,-\n",
+    "one end named": "Gene,Transcription factor,Effect\nB,A,+\nC,B,-\nA,C,-\n",
+    "passive": "Gene,Regulated by,Effect\nB,A,+\nC,B,-\nA,C,-\n",
+    "numbered titles": "Protein 1,Protein 2,Sign\nA,B,+\nB,C,-\nC,A,-\n",
+    "numbered rows": "1,A,B,1\n2,B,C,2\n3,C,A,2\n",
     "commented header": "# ours\n#target source type\nB A 1\nC B 2\nA C 2 # unsure\n",
     "r row names": '"Source" "Target" "Type"\n"1" "A" "B" 1\n"2" "B" "C" 2\n"3" "C" "A" 2\n',
     "r titles": "V1,V2,V3\nA,B,1\nB,C,2\nC,A,2\n",
@@ -59,6 +68,8 @@ def test_every_form_of_a_table_gives_the_same_edges(read, form):
         ('tf,target,mor,note\nA,B,1,"open\nB,C,1,x\n', "line 2: a quotation mark is never closed"),
         ("A,B\nB,C\n", "a source, a target and a sign"),
         ("0 1 2\n1 0 0\n2 2 0\n", "reading.regulators"),
+        ("Ziel,Quelle,Type\nB,A,1\n", "line 1: .* do not say which gene regulates which"),
+        ("Supplementary Table 1\nA\tB\t1\nB\tA\t2\n", "line 1: .* may be a title or an edge"),
         (HEADER, "no signed edge"),
         ("\n", "is empty"),
         ((HEADER + "A,B,1\nTGFß,B,1\n").encode("latin-1"), "line 3: is not UTF-8"),
@@ -139,7 +150,7 @@ def test_input_past_a_limit_is_refused(read, monkeypatch, module, limit):
 def test_rows_of_any_small_table_come_with_their_line_numbers(tmp_path):
     (tmp_path / "groups.csv").write_text("# mine\ngene;node;\n\n miR 200 ;E\n'=1+1;M\n")
     expected = [(2, ["gene", "node"]), (4, ["miR 200", "E"]), (5, ["=1+1", "M"])]
-    assert rows.read_rows(tmp_path / "groups.csv") == expected
+    assert rows.read_sheet(tmp_path / "groups.csv").rows == expected
 
 
 def test_reading_a_topo_file_loads_no_heavy_library(tmp_path):

@@ -1,6 +1,8 @@
+import pandas as pd
 import pytest
 
 import corecircuit as cc
+from corecircuit.circuits.request import check_request
 from corecircuit.states.given import given_states, read_groups, read_state_labels, write_groups
 
 
@@ -27,7 +29,12 @@ def test_written_groups_stay_text_and_read_back(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [("gene,node\nx,A\ny\n", "line 3: expected"), ("x,A\nx,B\n", "line 2: x is in both")]
+    ("text", "message"),
+    [
+        ("gene,node\nx,A\ny\n", "line 3: expected"),
+        ("x,A\nx,B\n", "line 2: x is in both"),
+        ("gene node\nx E\ny hybrid E\n", "line 3: has 3 cells under 2 titles"),
+    ],
 )
 def test_a_bad_row_is_refused_by_its_line(tmp_path, text, message):
     (tmp_path / "groups.csv").write_text(text)
@@ -38,3 +45,40 @@ def test_a_bad_row_is_refused_by_its_line(tmp_path, text, message):
 def test_state_labels_are_numbered_in_their_natural_order(tmp_path):
     (tmp_path / "states.tsv").write_text("model\tState\n0\t10\n1\tE\n2\t2\n")
     assert given_states(read_state_labels(tmp_path / "states.tsv"), 3) == ([2, 3, 1], ["2", "10", "E"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "state\nhybrid E\nState 1\nhybrid M\n",
+        "State labels for EMT\nState\nhybrid E\nState 1\nhybrid M\n",
+        "model,state\n1,State 1\n0,hybrid E\n2,hybrid M\n",
+        "state\tmodel\nhybrid M\t3\nState 1\t2\nhybrid E\t1\n",
+        ",state\n1,State 1\n0,hybrid E\n2,hybrid M\n",
+        '"state"\n"2" "State 1"\n"1" "hybrid E"\n"3" "hybrid M"\n',
+        ",state\nc,hybrid E\nb,State 1\na,hybrid M\n",
+    ],
+)
+def test_labels_keep_their_spaces_and_follow_the_models_numbers(tmp_path, text):
+    (tmp_path / "states.csv").write_text(text)
+    assert read_state_labels(tmp_path / "states.csv") == ["hybrid E", "State 1", "hybrid M"]
+
+
+def test_labels_that_skip_a_model_are_refused(tmp_path):
+    (tmp_path / "states.csv").write_text("model,state\n0,E\n2,M\n")
+    with pytest.raises(cc.InputError, match="must number each model once"):
+        read_state_labels(tmp_path / "states.csv")
+
+
+def test_groups_and_labels_may_be_frames_and_series():
+    toggle, groups = cc.Network.from_edges([("x", "y", 2), ("y", "x", 2)]), {"x": "A", "y": "B"}
+    labels, frame = pd.Series(["M", "E"] * 50), pd.DataFrame(groups.items(), columns=["gene", "node"])
+    expected = check_request(toggle, 100, None, None, groups, list(labels))
+    assert check_request(toggle, 100, None, None, frame, labels.sort_values()) == expected
+    table = labels.sort_values().rename_axis("model").reset_index(name="state")
+    assert check_request(toggle, 100, None, None, frame.set_index("gene"), table) == expected
+    for missing in None, float("nan"), pd.NA:
+        with pytest.raises(cc.InputError, match="no node for y"):
+            check_request(toggle, 100, None, None, pd.Series({"x": "A", "y": missing}))
+        with pytest.raises(cc.InputError, match="Model 99 has no state"):
+            check_request(toggle, 100, None, None, None, ["E"] * 99 + [missing])

@@ -105,14 +105,15 @@ def coarse_grain(
     states: int | None = None,
     nodes: int | None = None,
     seed: int = 1,
-    groups: Mapping[str, str] | pd.Series | str | Path | None = None,
-    state_labels: Iterable[object] | str | Path | None = None,
+    groups: Mapping[str, str] | pd.Series | pd.DataFrame | str | Path | None = None,
+    state_labels: Iterable[object] | pd.DataFrame | str | Path | None = None,
     **config: Any,
 ) -> CoarseGrained:
     """The small circuit that behaves as the network does (Caranica & Lu 2023).
 
-    `groups` maps genes to nodes, and `state_labels` gives each model's state; either may be a file. `config`
-    takes `objective`, `gpu`, `racipe`, `clustering`, `scoring` and `search`, as the workflow's config does.
+    `groups` maps genes to nodes, and `state_labels` gives each model's state; either may be a file or a
+    DataFrame. `config` takes `objective`, `gpu`, `racipe`, `clustering`, `scoring` and `search`, as the
+    workflow's config does.
     """
     settings = CoarseGraining.layered({"states": states, "nodes": nodes, "seed": seed}, config)
     ensemble, task = prepare(network, settings, groups, state_labels)

@@ -1,8 +1,7 @@
 """Checks that a network can be coarse-grained as asked, before anything slow runs."""
 
-from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from corecircuit.circuits.settings import FEWEST_MODELS
 from corecircuit.circuits.space import Space
@@ -27,12 +26,14 @@ def check_request(
     models: int,
     states: int | None,
     nodes: int | None,
-    groups: Mapping[str, str] | str | Path | None = None,
-    state_labels: Iterable[object] | str | Path | None = None,
+    groups: Any = None,
+    state_labels: Any = None,
 ) -> Request:
-    """`groups` and `state_labels` may be files."""
-    groups = read_groups(groups) if isinstance(groups, str | Path) else groups
-    state_labels = read_state_labels(state_labels) if isinstance(state_labels, str | Path) else state_labels
+    """`groups` and `state_labels` may be files or DataFrames."""
+    if hasattr(state_labels, "to_frame"):  # a Series, whose index may number the models
+        state_labels = state_labels.to_frame("state")
+    groups = read_groups(groups) if _is_table(groups) else groups
+    state_labels = read_state_labels(state_labels) if _is_table(state_labels) else state_labels
     if len(parts := network.components()) > 1:
         raise InputError(
             f"The network is disconnected: it has {len(parts)} parts, and the smallest holds "
@@ -56,6 +57,10 @@ def check_request(
         return Request(states, nodes, chosen, None, None)
     numbers, labels = given_states(state_labels, models)
     return Request(_agreed("states", states, len(labels), "the labels"), nodes, chosen, numbers, labels)
+
+
+def _is_table(given: Any) -> bool:
+    return isinstance(given, str | Path) or hasattr(given, "itertuples")
 
 
 def _agreed(what: str, asked: int | None, found: int, where: str) -> int:

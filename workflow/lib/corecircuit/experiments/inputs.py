@@ -11,8 +11,9 @@ import pandas as pd
 
 from corecircuit.errors import listing, suggestion
 from corecircuit.experiments.settings import Comparison
+from corecircuit.networks.columns import key
 from corecircuit.networks.origin import Origin, shown
-from corecircuit.networks.rows import read_sheet
+from corecircuit.networks.rows import counts_rows, read_sheet
 
 MAX_MEASUREMENTS = 200_000_000  # samples × the network's genes
 _TOTALS = ("total", "sum", "mean", "average")
@@ -21,6 +22,8 @@ _ANNOTATION = re.compile(
     r"(gene|transcript|effective|ncbi|entrez|hgnc|tax)?(gene)?(id|length)|entrez(gene)?|chr(om(osome)?)?(name)?"
     r"|(start|end)(position)?|width|strand|gc(content)?"
 )
+# What R, readr, pandas and people call a column of row names.
+_INDEX = re.compile(r"|index|id|sample|x|no|nr|row|rank|unnamed0")
 _COMMA_NUMBER = re.compile(r"[+-]?\d*,\d+([eE][+-]?\d+)?")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
@@ -60,9 +63,14 @@ def _leniently(cells: np.ndarray) -> np.ndarray:
 
 
 def _read_cells(path: Path) -> Cells:
-    origin, rows, _ = read_sheet(path)
+    origin, rows, _, spaced = read_sheet(path)
     usual = Counter(len(cells) for _, cells in rows).most_common(1)[0][0] if rows else 0
-    while rows and len(rows[0][1]) == 1 and usual > 2:  # a title
+
+    def is_title(line: int, cells: list[str], below: list[str]) -> bool:
+        is_prose = line in spaced and np.isnan(_leniently(np.array(below))).all()
+        return is_prose or (len(cells) == 1 and usual > 2)
+
+    while len(rows) > 1 and is_title(*rows[0], rows[1][1]):
         rows = rows[1:]
     if len(rows) < 2:
         raise origin.error("holds no table. It needs a header, and rows of numbers under it.")
@@ -154,7 +162,7 @@ def _from_table(cells: Cells, genes: Sequence[str], settings: Comparison) -> pd.
 
     # Columns of names or notes: the first, and those that start with no number.
     wordy = [0, *np.flatnonzero(np.isnan(_leniently(frame.head(20).to_numpy())).all(axis=0)).tolist()]
-    index = [0] if str(header[0]).lower() in ("", "index", "id", "sample") else []
+    index = [0] if _INDEX.fullmatch(key(str(header[0]))) or counts_rows(frame.iloc[:, 0].tolist()) else []
     naming = max(wordy, key=lambda column: known(frame.iloc[:, column]))
     counts = {"rows": known(frame.iloc[:, naming]), "columns": known(header)}
     sides = [side for side, count in counts.items() if count > 1 and settings.genes_in in (None, side)]
@@ -166,7 +174,8 @@ def _from_table(cells: Cells, genes: Sequence[str], settings: Comparison) -> pd.
         found = _matches(frame.iloc[:, naming].tolist(), genes, origin)
         rows = list(found.values())
         numeric = ~np.isnan(_leniently(frame.iloc[rows].to_numpy())).all(axis=0)
-        numeric &= [not _ANNOTATION.fullmatch(re.sub(r"[\W_]", "", str(name).lower())) for name in header]
+        numeric |= np.isnan(_leniently(frame.head(200).to_numpy())).mean(axis=0) < 0.5
+        numeric &= [not _ANNOTATION.fullmatch(key(str(name))) for name in header]
         columns = [column for column in np.flatnonzero(numeric) if column != naming and column not in index]
         samples, values = [header[column] for column in columns], cells.numbers(rows, columns).T
         if known([header[naming]]) and not np.isnan(_leniently(np.array(samples))).any():

@@ -6,13 +6,16 @@ from typing import NamedTuple
 
 from corecircuit.errors import suggestion
 from corecircuit.networks.origin import shown
-from corecircuit.networks.rows import Row, Sheet
+from corecircuit.networks.rows import Row, Sheet, counts_rows
 from corecircuit.networks.signs import is_sign, is_word, number
 
 # Titles without case or punctuation. Where a table has several, the first here wins: beside "tf" or "from",
 # "source" is where the evidence came from.
 SOURCES = ("sourcegenesymbol", "sourcegene", "sourcenode", "regulator", "tf", "from", "src", "source")
 TARGETS = ("targetgenesymbol", "targetgene", "targetnode", "target", "regulated", "to", "tgt")
+# What marks the two ends in other titles, once the sign's title is known.
+_UPSTREAM = re.compile("source|regulator(?!of)|upstream|factor|^tf|^from|^src|parent|input|by$")
+_DOWNSTREAM = re.compile("target(?!of|.*by$)|regulate[ds](?!by)|downstream|^to|^tgt|child|output")
 NUMBERED = ("gene1", "gene2"), ("node1", "node2"), ("genea", "geneb")
 WEIGHTS = ("weight", "edgeweight", "strength", "coefficient", "score", "value")
 KINDS = ("sign", "mor", "type", "interaction", "interactiontype", "edgetype", "effect", "mode", "regulation")
@@ -67,6 +70,9 @@ def _titled(header: Row, sheet: Sheet) -> Layout | None:
     """The layout that a row gives, if it is a header with titles that we know."""
     line, cells = header
     keys = [key(cell) for cell in cells]
+    keys = [
+        title[:-1] if title.endswith("s") and title[:-1] in SOURCES + TARGETS else title for title in keys
+    ]
     ends = _matches(SOURCES, keys)[:1] + _matches(TARGETS, keys)[:1]
     for pair in NUMBERED:
         ends = ends if len(ends) == 2 else _matches(pair, keys)
@@ -124,6 +130,8 @@ def _untitled(sheet: Sheet, sif: bool) -> Layout:
     rows = [cells for _, cells in sheet.rows[:_SAMPLE]]
     if max(map(len, rows)) < 3:
         raise origin.error("has under three columns. Each row needs a source, a target and a sign.", line)
+    if _is_numbered(rows):
+        return Layout(1, 2, (3,))
     if _looks_like_matrix(rows):
         raise origin.error(f"is not clearly a table of edges. {_MATRIX} Else add a header, {_ADVICE}.")
     full = [cells for cells in rows if len(cells) >= 3]
@@ -131,14 +139,31 @@ def _untitled(sheet: Sheet, sif: bool) -> Layout:
     sign = 1 if sif and likeness[1][0] else max((2, 1, 0), key=likeness.__getitem__)
     source, target = (column for column in range(3) if column != sign)
     if key(cell_at(first, sign)) in SIGNS:
-        if key(cell_at(first, source)) in TARGETS or key(cell_at(first, target)) in SOURCES:
-            source, target = target, source
+        titles = [cell_at(first, column) for column in (source, target)]
+        if not (direction := _direction(*map(key, titles))):
+            cause = f"the titles {' and '.join(map(shown, titles))} do not say which gene regulates which."
+            raise origin.error(f"{cause} Title them Source and Target, {_ADVICE}.", line)
+        source, target = (source, target)[::direction]
     elif not _is_placeholder(first, rows[1:]):
         if len(first) >= 3 and not any(map(is_sign, first)):
             cause = f"{shown(' '.join(first))} is neither an edge with a sign that we know nor a header."
             raise origin.error(f"{cause} Title the columns Source, Target and Type, {_ADVICE}.", line)
         return Layout(source, target, (sign,))
     return Layout(source, target, (sign,), (line, first))
+
+
+def _direction(first: str, second: str) -> int:
+    """1 if the first title is the source's, -1 if the second is, and 0 if they do not say."""
+    if first == second or (first[:-1] == second[:-1] and first[-1:] + second[-1:] in ("12", "ab")):
+        return 1
+    leans = [bool(_UPSTREAM.search(title)) - bool(_DOWNSTREAM.search(title)) for title in (first, second)]
+    return (leans[0] > leans[1]) - (leans[0] < leans[1])
+
+
+def _is_numbered(rows: list[list[str]]) -> bool:
+    """Whether each row is its own number, two genes and a sign."""
+    signs = [_share(rows, column) > 0.5 for column in (1, 2, 3)]
+    return signs == [False, False, True] and counts_rows([cells[0] for cells in rows])
 
 
 def _looks_like_matrix(rows: list[list[str]]) -> bool:

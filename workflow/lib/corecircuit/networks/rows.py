@@ -3,12 +3,12 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from corecircuit.networks.origin import MAX_BYTES, MAX_CELLS, MAX_ROWS, Origin, read_text
 from corecircuit.storage import from_text
@@ -17,6 +17,7 @@ Row = tuple[int, list[str]]
 
 # What a spreadsheet leaves of a failed formula. It starts as a comment does, but stands for lost data.
 FORMULA_ERROR = re.compile(r"#(N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!|NULL!)")
+_LEADING = 100  # lines
 _WORKBOOKS = (".xlsx", ".xlsm")
 _UNREAD = dict.fromkeys((".xls", ".ods", ".numbers"), "Save it as .xlsx or .csv.")
 _UNREAD |= dict.fromkeys((".gz", ".bz2", ".xz", ".zip"), "Unpack it first.")
@@ -28,18 +29,15 @@ class Sheet(NamedTuple):
     origin: Origin
     rows: list[Row]
     comments: list[Row]
+    spaced: frozenset[int] = frozenset()  # the leading lines that were split at spaces, as prose would be
 
 
-def read_rows(path: str | Path) -> list[Row]:
+def read_sheet(path: Path, sheet: str | None = None) -> Sheet:
     """The line number and the cells of each row of a text table or a workbook, the header included.
 
     Tabs, semicolons, commas or spaces may separate the cells, which are stripped of quotes and surrounding
     spaces. Blank rows, comments (#), empty columns on the left and empty cells at a row's end are left out.
     """
-    return read_sheet(Path(path)).rows
-
-
-def read_sheet(path: Path, sheet: str | None = None) -> Sheet:
     suffix = path.suffix.lower()
     if suffix in _UNREAD:
         raise Origin(path).error(f"we do not read {suffix} files. {_UNREAD[suffix]}")
@@ -60,7 +58,8 @@ def read_sheet(path: Path, sheet: str | None = None) -> Sheet:
     # In SIF, one tab anywhere makes spaces part of names.
     tabs_only = suffix == ".sif" and "\t" in text
     separator = _separator(line for _, line in lines if line.strip() and not _is_comment(line))
-    split = partial(_split, separator="\t" if tabs_only else separator, or_spaces=not tabs_only)
+    separator = "\t" if tabs_only else separator
+    split = partial(_split, separator=separator, or_spaces=not tabs_only)
     origin.check_size(sum(map(text.count, {separator, "\t", " "})), MAX_CELLS, "cells")
     csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))  # OmniPath's evidence runs past the default
     comments = []
@@ -72,11 +71,12 @@ def read_sheet(path: Path, sheet: str | None = None) -> Sheet:
             continue
         cells = split(line)
         if cells and cells[-1].endswith("\n"):
-            cells = _split_open_quote(line, rest, "\t" if tabs_only else separator)
+            cells = _split_open_quote(line, rest, separator)
             if not cells:
                 raise origin.error("a quotation mark is never closed. Close it or remove it.", number)
         records.append((number, cells))
-    return Sheet(origin, tidy(records, origin), tidy(comments, origin))
+    spaced = (n for n, _ in records[:_LEADING] if _at_spaces(lines[n - 1][1], separator, not tabs_only))
+    return Sheet(origin, tidy(records, origin), tidy(comments, origin), frozenset(spaced))
 
 
 def tidy(records: Iterable[Row], origin: Origin) -> list[Row]:
@@ -95,6 +95,12 @@ def tidy(records: Iterable[Row], origin: Origin) -> list[Row]:
     return [(line, cells[margin:]) for line, cells in rows] if margin else rows
 
 
+def counts_rows(cells: Sequence[Any]) -> bool:
+    """Whether a column numbers its rows, from 0 or from 1."""
+    texts, numbers = list(map(str, cells)), list(map(str, range(len(cells) + 1)))
+    return texts in (numbers[:-1], numbers[1:])
+
+
 def _is_comment(line: str) -> bool:
     start = line.lstrip(" ")
     return start.startswith("#") and not FORMULA_ERROR.match(start)
@@ -102,7 +108,7 @@ def _is_comment(line: str) -> bool:
 
 def _separator(lines: Iterable[str]) -> str:
     """The mark that most of the first lines hold outside quotes; a space if none is in half of them."""
-    sample = [re.sub(r'"[^"]*"', "x", line.rstrip()) for line in islice(lines, 100)]
+    sample = [re.sub(r'"[^"]*"', "x", line.rstrip()) for line in islice(lines, _LEADING)]
     held = {mark: sum(mark in line for line in sample) for mark in "\t;,|"}
     for marks in ("\t", ";,", "|"):
         # Where both are in every line, the commas are decimal ones unless they outnumber the semicolons.
@@ -112,10 +118,14 @@ def _separator(lines: Iterable[str]) -> str:
     return " "
 
 
+def _at_spaces(line: str, separator: str, or_spaces: bool) -> bool:
+    """RACIPE takes spaces and tabs alike, so its files mix them."""
+    return separator == " " or (or_spaces and separator == "\t" and separator not in line)
+
+
 def _split(line: str, separator: str, or_spaces: bool) -> list[str]:
     """A line's cells. The last one ends in a line break if it opens a quote and does not close it."""
-    # RACIPE takes spaces and tabs alike, so its files mix them.
-    if separator == " " or (or_spaces and separator == "\t" and separator not in line):
+    if _at_spaces(line, separator, or_spaces):
         separator, line = " ", line.strip().replace("\t", " ")
     line = line.removesuffix("\n")
     if '"' not in line and separator != " ":

@@ -1,6 +1,7 @@
 """Edge tables: a row an edge."""
 
 from collections import Counter
+from functools import cache
 
 from corecircuit.errors import listing
 from corecircuit.networks.assemble import Draft, Edge
@@ -53,13 +54,34 @@ def _body(sheet: Sheet, layout: Layout) -> tuple[list[Row], list[str]]:
     def is_edge(cells: list[str]) -> bool:
         return all(cell_at(cells, column) for column in fields) and is_sign(cells[sign[0]])
 
+    def ends(cells: list[str]) -> set[str]:
+        return {cell_at(cells, source), cell_at(cells, target)}
+
+    @cache
+    def mentions() -> Counter[str]:
+        return Counter(gene for _, cells in sheet.rows for gene in ends(cells))
+
+    def stands_alone(cells: list[str]) -> bool:
+        return all(mentions()[gene] == 1 for gene in ends(cells))
+
+    def is_title(line: int, cells: list[str]) -> bool:
+        """Sorting can put edges above the header, but "Supplementary Table 1" is none."""
+        is_prose = line in sheet.spaced and top not in sheet.spaced
+        return is_prose or len(cells) != len(titles) or not is_edge(cells) or stands_alone(cells)
+
+    if not titles and len(sheet.rows) > 1:
+        line, first = sheet.rows[0]
+        if sheet.spaced == {line} and is_edge(first) and stands_alone(first):
+            advice = "Start it with # if it is a title, or put tabs between its cells."
+            raise sheet.origin.error(f"{shown(' '.join(first))} may be a title or an edge. {advice}", line)
+
     rows, skipped = [], []
     usual = Counter(len(cells) for _, cells in sheet.rows).most_common(1)
     width = len(titles) or max((length for length, _ in usual), default=0)
     for line, cells in sheet.rows:
         if line == top or cells == titles:  # joined files repeat their header
             continue
-        if line < top and not (len(cells) == len(titles) and is_edge(cells)):
+        if line < top and is_title(line, cells):
             skipped.append(line)
             continue
         for column, field in fields.items():
