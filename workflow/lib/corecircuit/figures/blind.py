@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 from corecircuit.figures.style import colours, themed
 
 METHODS = {"index": "Wiring, with no count", "ward_index": "Ward, with the true count"}
-COUNTS = {"nodes": "Nodes found", "between_nodes": "Wrong edges between nodes"}
+COUNTS = {"nodes": "Nodes found", "between_nodes": "Wrong edges\nbetween nodes"}
 LEVEL = "Edges perturbed (%)"
 
 
@@ -25,10 +25,8 @@ def draw_blind(table: pd.DataFrame) -> Figure:
     for (name, part), (top, *below) in zip(circuits, grid.T, strict=True):
         indexes = part.rename(columns=METHODS).melt(LEVEL, list(METHODS.values()), "Groups by")
         both = {"data": indexes, "y": "value", "hue": "Groups by", "palette": palette, "ax": top}
-        sns.stripplot(**both, **dots, jitter=False, dodge=True, legend=False)
-        sns.pointplot(
-            **both, x=LEVEL, errorbar=None, dodge=0.4, markers="_", linestyles=["-", "--"], linewidth=1.5
-        )
+        sns.stripplot(**both, **dots, jitter=False, legend=False)
+        sns.pointplot(**both, x=LEVEL, errorbar=None, markers="_", linestyles=["-", "--"], linewidth=1.5)
         top.set(title=str(name).capitalize(), ylabel="Adjusted Rand index")
         top.set_ylim(min(0, table["ward_index"].min(), table["index"].min()) - 0.05, 1.05)
         top.legend().remove()
