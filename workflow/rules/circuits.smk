@@ -33,6 +33,7 @@ rule check_request:
         nodes=setting("nodes"),
         groups=setting("groups"),
         state_labels=setting("state_labels"),
+        contents=stamps_of("groups", "state_labels"),
         code=code_version("circuits/request"),
     script:
         "../scripts/check_request.py"

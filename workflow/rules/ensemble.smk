@@ -19,6 +19,10 @@ ENSEMBLE_RUNS = {
 ENSEMBLE_ON_GPU = [experiment for experiment, runs in ENSEMBLE_RUNS.items() if GPU and runs >= 10**6]
 
 
+def expression_file(wildcards):
+    return [CONFIG.ensemble.expression] if wildcards.experiment == "comparison" else []
+
+
 rule ensemble:
     input:
         expand([f"{ENSEMBLE_FOLDER}/report.html", *ENSEMBLE_MODELS.values()], name=NAMES),
@@ -46,6 +50,7 @@ rule run_control:
         seed=setting("seed"),
         states=setting("states"),
         clustering=setting("clustering"),
+        contents=lambda wildcards: stamps(ENSEMBLE_GIVEN.values()),
         code=code_version("experiments/control"),
     script:
         "../scripts/run_control.py"
@@ -76,7 +81,7 @@ rule run_experiment:
     input:
         network="results/{name}/network.json",
         control=f"{ENSEMBLE_FOLDER}/control.npz",
-        data=lambda wildcards: [CONFIG.ensemble.expression] if wildcards.experiment == "comparison" else [],
+        data=expression_file,
     output:
         result=directory(f"{ENSEMBLE_FOLDER}/{{experiment}}"),
     log:
@@ -94,6 +99,7 @@ rule run_experiment:
     params:
         choices=lambda wildcards: CONFIG.ensemble.model_dump(mode="json").get(wildcards.experiment, {}),
         replicates=CONFIG.ensemble.replicates,
+        contents=lambda wildcards: stamps(expression_file(wildcards)),
         code=lambda wildcards: code_version(f"experiments/{EXPERIMENTS[wildcards.experiment][0]}"),
     script:
         "../scripts/run_experiment.py"

@@ -24,6 +24,7 @@ rule import_network:
         runtime=5,
     params:
         reading=setting("reading"),
+        contents=stamps_of("network"),
         code=code_version("networks"),
     script:
         "../scripts/import_network.py"

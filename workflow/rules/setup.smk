@@ -11,7 +11,7 @@ if LIBRARY.is_dir():
 
 from corecircuit import InputError
 from corecircuit.cases import EXAMPLE_SIZES
-from corecircuit.config import Config
+from corecircuit.config import Config, stamps
 from corecircuit.provenance import code_version
 
 try:
@@ -81,6 +81,17 @@ def task_settings(*more):
 
 def network_file(wildcards):
     return case_of(wildcards).network
+
+
+def stamps_of(*keys):
+    """A rule's parameter: the contents of the user's files under these settings of a case."""
+
+    def value(wildcards):
+        case = case_of(wildcards)
+        files = case.files() | {"network": case.network}
+        return stamps(map(files.get, keys)) if wildcards.name in NAMES else []
+
+    return value
 
 
 def score_folder(wildcards):

@@ -1,6 +1,7 @@
 """A case: one network of a run, with its settings and its folder of results."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from corecircuit.circuits.settings import CoarseGraining
@@ -46,8 +47,11 @@ def claim_folder(folder: str | Path, network: str) -> None:
 
 
 def check_folder(folder: str | Path, network: str) -> None:
-    """Refuse to overwrite another file's results. The same file may have been edited, or moved."""
+    """Refuse to overwrite what is not this file's results. The file may have been edited, or moved."""
     if not (source := Path(folder) / "source.json").exists():
+        # A failed start leaves empty folders, and a file on its way is hidden.
+        if any(path.is_file() for path in Path(folder).rglob("[!.]*")) and not source.exists():
+            raise InputError(f"{folder} holds files that are not ours. Choose another folder with name=.")
         return
     owner = read_json(source)
     if Path(network).resolve() in (Path(owner["path"]).resolve(), Path(owner["absolute"])):
@@ -57,3 +61,12 @@ def check_folder(folder: str | Path, network: str) -> None:
             f"{folder} holds the results of {owner['path']}, not of {network}. "
             "Choose another folder with name=, or delete that one."
         )
+
+
+def check_apart(folder: str | Path, inputs: Iterable[str]) -> None:
+    """Refuse inputs among a run's own results, where a job may replace them."""
+    for path in inputs:
+        if Path(path).resolve().is_relative_to(Path(folder).resolve()):
+            raise InputError(
+                f"{path} lies in {folder}, which this run rewrites. Give a copy from outside it."
+            )

@@ -2,17 +2,20 @@
 
 import shutil
 import subprocess
+from collections.abc import Iterable
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, Literal
 
-from corecircuit.cases import EXAMPLE_SIZES, Case, check_folder
+from corecircuit.cases import EXAMPLE_SIZES, Case, check_apart, check_folder
 from corecircuit.errors import InputError
 from corecircuit.experiments.settings import Experiments
 from corecircuit.genotypes.settings import Genotypes
 from corecircuit.motifs.settings import Motifs
+from corecircuit.networks.origin import MAX_BYTES
 from corecircuit.networks.published import catalogue
 from corecircuit.networks.settings import Expansion, Perturbation
+from corecircuit.provenance import file_hash
 from corecircuit.study.cases import benchmark_cases, paper_cases
 from corecircuit.study.settings import Benchmark, Blind, Paper
 
@@ -54,15 +57,21 @@ class Config(Case):
             entries = self.networks if self.network is None else [self.given("network", "name")]
             chosen = [Case.layered(common, entry) for entry in entries]
         cases: dict[str, Case] = {}
+        inputs = list(
+            filter(None, (self.ensemble.parameters, self.ensemble.initial, self.ensemble.expression))
+        )
         for case in chosen:
             if not case.network:
                 raise InputError("A network has no file. Give its path, as in network=my.topo.")
+            inputs += [case.network, *case.files().values()]
             for path in (case.network, *case.files().values()):
                 if not Path(path).is_file() and not _is_made_here(path):
                     raise InputError(f"{path}: no such file. Check the path, which starts from {Path.cwd()}.")
             if cases.setdefault(case.folder_name, case) is not case:
                 raise InputError(f"Two networks would share results/{case.folder_name}. Give one a name.")
-            check_folder(f"results/{case.folder_name}", case.network)
+        for name, case in cases.items():
+            check_apart(f"results/{name}", inputs)
+            check_folder(f"results/{name}", str(case.network))
         return cases
 
     def study_cases(self) -> dict[str, Case]:
@@ -77,6 +86,19 @@ class Config(Case):
         if not shutil.which("nvidia-smi") or not entry_points(group="jax_plugins"):
             return False
         return subprocess.run(["nvidia-smi", "-L"], capture_output=True).stdout.startswith(b"GPU")
+
+
+def stamps(paths: Iterable[str | None]) -> list[str]:
+    """What tells the user's files from earlier ones at their paths.
+
+    Snakemake notices only inputs that are newer than its results, which a moved or unpacked file may not be.
+    """
+    return [_stamp(Path(path)) for path in paths if path and not _is_made_here(path) and Path(path).is_file()]
+
+
+def _stamp(path: Path) -> str:
+    status = path.stat()
+    return file_hash(path) if status.st_size <= MAX_BYTES else f"{status.st_size} {status.st_mtime_ns}"
 
 
 def _is_made_here(path: str) -> bool:

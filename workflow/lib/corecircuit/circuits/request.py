@@ -30,6 +30,7 @@ def check_request(
     state_labels: Any = None,
 ) -> Request:
     """`groups` and `state_labels` may be files or DataFrames."""
+    Network.require(network)
     if hasattr(state_labels, "to_frame"):  # a Series, whose index may number the models
         state_labels = state_labels.to_frame("state")
     groups = read_groups(groups) if _is_table(groups) else groups

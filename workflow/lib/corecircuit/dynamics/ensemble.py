@@ -113,6 +113,7 @@ class Ensemble:
 
 
 def _checked_models(network: Network, models: int | None, seed: int, racipe: dict[str, Any]) -> Models:
+    Network.require(network)
     settings = Racipe.checked(**racipe, **({} if models is None else {"models": models}))
     if not len(network.types):
         raise InputError("The network has no edges, so there is nothing to simulate.")
@@ -137,6 +138,8 @@ def simulate(
     `parameters` and `initial` are sRACIPE's tables; what is not given is drawn. `racipe` takes the settings
     of that name in the config, such as `duration=200`, `hill=(1, 6)` or `solver="diffrax"`.
     """
+    if not all(table is None or isinstance(table, pd.DataFrame) for table in (parameters, initial)):
+        raise InputError("`parameters` and `initial` must be DataFrames. cc.run_control also takes files.")
     counts = {len(table) for table in (parameters, initial) if table is not None} | ({models} - {None})
     if len(counts) > 1:
         raise InputError(

@@ -234,6 +234,7 @@ def run_control(
     **racipe: Any,
 ) -> Control:
     """Simulate a network and find its states. `parameters` and `initial` are sRACIPE's tables, or files."""
+    Network.require(network)
     choices = _Choices.checked(states=states, replicates=replicates, clustering=clustering or {})
     if len(network.genes) > MAX_GENES:
         raise InputError(

@@ -61,6 +61,13 @@ class Network:
         sources, targets = np.nonzero(matrix)
         return cls(list(genes), sources, targets, matrix[sources, targets].astype(np.int64))
 
+    @classmethod
+    def require(cls, given: object) -> None:
+        if not isinstance(given, cls):
+            raise InputError(
+                f"Expected a Network, not a {type(given).__name__}. Read it with cc.read_network."
+            )
+
     def rows(self) -> list[tuple[str, str, int]]:
         columns = self.sources.tolist(), self.targets.tolist(), self.types.tolist()
         return [(self.genes[s], self.genes[t], kind) for s, t, kind in zip(*columns, strict=True)]
