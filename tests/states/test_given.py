@@ -54,6 +54,7 @@ def test_state_labels_are_numbered_in_their_natural_order(tmp_path):
         "State labels for EMT\nState\nhybrid E\nState 1\nhybrid M\n",
         "model,state\n1,State 1\n0,hybrid E\n2,hybrid M\n",
         "state\tmodel\nhybrid M\t3\nState 1\t2\nhybrid E\t1\n",
+        "model,state\n1.0,State 1\n0.0,hybrid E\n2.0,hybrid M\n",
         ",state\n1,State 1\n0,hybrid E\n2,hybrid M\n",
         '"state"\n"2" "State 1"\n"1" "hybrid E"\n"3" "hybrid M"\n',
         ",state\nc,hybrid E\nb,State 1\na,hybrid M\n",

@@ -79,7 +79,8 @@ def read_state_labels(table: Any) -> list[str]:
     labels = [label for _, (label,) in _cells(sheet, titles, rows, [STATE], "one column, state")]
     if not (numbering := {"model"} if "model" in titles else {""} & set(titles)):
         return labels
-    numbers = [number for _, (number,) in _cells(sheet, titles, rows, [numbering], "a model and its state")]
+    column = _cells(sheet, titles, rows, [numbering], "a model and its state")
+    numbers = [number.removesuffix(".0") for _, (number,) in column]
     order = sorted(range(len(numbers)), key=lambda row: (len(numbers[row]), numbers[row]))
     if counts_rows([numbers[row] for row in order]):
         return [labels[row] for row in order]
