@@ -61,6 +61,7 @@ def test_anndata_is_read_from_memory_and_from_a_file(tmp_path, form):
     [
         ("g,s1,s2\nA,1,2\nNA,3,\n", "line 3: the column 's2' holds ''"),
         ("g,s1,s2\nA,1,NA\nNA,3,NA\nb,1,2\nc,3,4\nd,5,6\n", "line 2: the column 's2' holds 'NA'"),
+        ("A,NA,Zeb1,\n1,2,3,6\n4,5,6,15\n", "line 1: has one title too few"),
         ("g;s1;s2\nA;1,234;2\nNA;3;4\n", "line 2: the column 's1' holds '1,234'"),
         ("g,s1,s2\nA,1,2\nNA,3,4,5\n", "line 3: has 4 cells under 3 headings"),
         ("g,s1,s2\nA,1,2\nNA,3,4\nA,5,6\n", "A more than once"),

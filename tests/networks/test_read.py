@@ -73,12 +73,17 @@ def test_every_published_format_gives_its_counts_or_is_refused(shared, tmp_path,
         "Our matrix\ngene,A,B,C\nA,0,1,0\nB,0,0,2\nC,2,0,0\n",
         "A B C\nA 0 0.5 0\nB NA 0 -0.1\nC -7.5 0 0\n",
         "A,B,C\n0,1,0\n0,0,-1\n-1,0,0\n",
+        ",A,B,C\n0,0,1,0\n1,0,0,-1\n2,-1,0,0\n",
+        '"","A","B","C"\n"1",0,1,0\n"2",0,0,-1\n"3",-1,0,0\n',
+        ",a,b.,c\nA,0,1,0\nB,0,0,-1\nC,-1,0,0\n",
+        "Table S1: our matrix\ngene\tA\tB\tC\nA\t0\t1\t0\nB\t0\t0\t2\nC\t2\t0\t0\n",
+        "Table S1,,,,\n,,A,B,C\n,A,0,1,0\n,B,0,0,2\n,C,2,0,0\nSource: our own,,,,\n",
         "A . + .\nB . . -\nC - . .\n",
         ",C,A,B\nA,0,0.00,1\nB,-1,0,0\nC,0,-1,0\n",
     ],
 )
 def test_a_matrix_is_read_the_way_round_that_the_user_says(read, text):
-    assert set(read(text, regulators="rows").rows()) == EDGES
+    assert read(text, regulators="rows") == cc.Network.from_edges(EDGES)
     assert set(read(text, regulators="columns").rows()) == {(t, s, kind) for s, t, kind in EDGES}
 
 
@@ -93,6 +98,8 @@ def test_genes_of_a_matrix_without_names_count_from_one(read, text):
     ("text", "message"),
     [
         ("0,1,0\n2,0\n1,1,0\n", "line 2: has 2 values where the matrix needs 3"),
+        (",A,B\nA,-,1\nB,-1,-\n", "line 2: a dash among numbers"),
+        (",1,-1\n-1,,1\n1,-1,\n", "line 3: has 2 values where the matrix needs 3"),
         (",A,A\nA,0,1\nB,1,0\n", "named 'A'"),
         (",A,B\nA,0,1\nB,1,0\nTotal,1,1\n", "looks like a sum"),
         (",A,B\nA,0,1\nB,x,0\n", "line 3: 'x' is not a sign"),
@@ -114,6 +121,14 @@ def test_a_workbook_keeps_numbers_as_names_and_points_out_dates(read):
     network = read(workbook(notes=[["Read me"]], edges=rows), "net.xlsx")
     assert network.rows() == [("7157", "NA", 1), ("2020-10-01", "7157", 2)]
     assert network.notes[-1].endswith("dates: 2020-10-01.")
+
+
+def test_a_far_cell_with_only_a_format_is_no_row(read):
+    book, stream = Workbook(), io.BytesIO()
+    book.active.append(["A", "B", 1])
+    book.active["A1048576"].number_format = "0.00"
+    book.save(stream)
+    assert read(stream.getvalue(), "net.xlsx").rows() == [("A", "B", 1)]
 
 
 def test_a_workbook_with_two_tables_needs_the_sheet(read):
@@ -150,6 +165,7 @@ def test_a_graph_gives_its_signs_by_an_attribute(title, up, down):
         (nx.DiGraph([("A", "B")]), "no signs"),
         (nx.DiGraph([("A", "B", {"interaction": "-"})]), "no signs"),
         (nx.DiGraph([("A", "B", {"sign": 1}), ("B", "A")]), "B -> A has no 'sign'"),
+        (nx.DiGraph([("A", "B", {"interaction": "-", "weight": 1})]), "may be unsigned"),
         (nx.DiGraph([(1, "1", {"sign": 1})]), "2 nodes are named '1'"),
         (nx.MultiDiGraph([("A", "B", {"sign": 1}), ("A", "B", {"sign": -1})]), "A -> B has both signs"),
         ([("A", "B", 1)], "cannot be read from a list"),

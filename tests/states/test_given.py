@@ -32,6 +32,7 @@ def test_written_groups_stay_text_and_read_back(tmp_path):
     ("text", "message"),
     [
         ("gene,node\nx,A\ny\n", "line 3: expected"),
+        ("gene,node,\nx,A,checked\ny,B,checked\n", "line 1: has one title too few"),
         ("x,A\nx,B\n", "line 2: x is in both"),
         ("gene node\nx E\ny hybrid E\n", "line 3: has 3 cells under 2 titles"),
     ],

@@ -63,11 +63,12 @@ def _leniently(cells: np.ndarray) -> np.ndarray:
 
 
 def _read_cells(path: Path) -> Cells:
-    origin, rows, _, spaced = read_sheet(path)
+    sheet = read_sheet(path)
+    origin, rows = sheet.origin, sheet.rows
     usual = Counter(len(cells) for _, cells in rows).most_common(1)[0][0] if rows else 0
 
     def is_title(line: int, cells: list[str], below: list[str]) -> bool:
-        is_prose = line in spaced and np.isnan(_leniently(np.array(below))).all()
+        is_prose = line in sheet.spaced and np.isnan(_leniently(np.array(below))).all()
         return is_prose or (len(cells) == 1 and usual > 2)
 
     while len(rows) > 1 and is_title(*rows[0], rows[1][1]):
@@ -75,7 +76,7 @@ def _read_cells(path: Path) -> Cells:
     if len(rows) < 2:
         raise origin.error("holds no table. It needs a header, and rows of numbers under it.")
     (header_line, header), *body = rows
-    if all(len(cells) == len(header) + 1 for _, cells in body):  # R writes no heading over the rows' names
+    if sheet.has_row_names(rows[0], body):
         header = ["", *header]
     for line, cells in body:
         if len(cells) > len(header):

@@ -14,12 +14,13 @@ from corecircuit.networks.signs import is_sign, is_word, number
 SOURCES = ("sourcegenesymbol", "sourcegene", "sourcenode", "regulator", "tf", "from", "src", "source")
 TARGETS = ("targetgenesymbol", "targetgene", "targetnode", "target", "regulated", "to", "tgt")
 # What marks the two ends in other titles, once the sign's title is known.
-_UPSTREAM = re.compile("source|regulator(?!of)|upstream|factor|^tf|^from|^src|parent|input|by$")
-_DOWNSTREAM = re.compile("target(?!of|.*by$)|regulate[ds](?!by)|downstream|^to|^tgt|child|output")
+_UPSTREAM = re.compile("(source|regulator|upstream)(?!.*of$)|by$|^(from|src)(gene|node|id|name)?$")
+_DOWNSTREAM = re.compile("(target|regulate[ds]|downstream)(?!.*(of|by)$)|^(to|tgt)(gene|node|id|name)?$")
+_USUALLY_FIRST = re.compile("^tf|factor|parent|input")  # which may be targets too
 NUMBERED = ("gene1", "gene2"), ("node1", "node2"), ("genea", "geneb")
 WEIGHTS = ("weight", "edgeweight", "strength", "coefficient", "score", "value")
 KINDS = ("sign", "mor", "type", "interaction", "interactiontype", "edgetype", "effect", "mode", "regulation")
-SIGNS = (*KINDS, "modeofregulation", "relation", "relationship", "regulationtype", *WEIGHTS)
+SIGNS = (*KINDS, "modeofregulation", "polarity", "relation", "relationship", "regulationtype", *WEIGHTS)
 FLAGS = (("isstimulation", "isinhibition"), ("consensusstimulation", "consensusinhibition"))
 
 _SAMPLE = 200
@@ -86,8 +87,14 @@ def _titled(header: Row, sheet: Sheet) -> Layout | None:
     if signs and _has_row_numbers(body, len(cells), signs[0]):
         return _titled((line, ["", *cells]), sheet)
     flags = [found for pair in FLAGS if len(found := _matches(pair, keys)) == 2]
-    fitting = [column for column in signs if _share(body, column) > 0.5]
-    evident = [column for column in others if _evidently_signs([cell_at(row, column) for row in body])]
+    # Weights that are never negative say nothing of signs, so any other column goes before them.
+    unsigned = [column for column in signs if keys[column] in WEIGHTS and not _has_negative(sheet, column)]
+    fitting = [column for column in signs if column not in unsigned and _share(body, column) > 0.5]
+    evident = [
+        column
+        for column in others
+        if column not in unsigned and _evidently_signs([cell_at(row, column) for row in body])
+    ]
     sign = tuple(flags[0] if flags else (fitting or evident or signs)[:1])
     if not sign:
         raise sheet.origin.error(f"no column is known to hold signs. Title it Type, {_ADVICE}.", line)
@@ -96,6 +103,10 @@ def _titled(header: Row, sheet: Sheet) -> Layout | None:
             message = f"two columns are titled {shown(cells[column])}. Rename one, {_ADVICE} by number."
             raise sheet.origin.error(message, line)
     return Layout(ends[0], ends[1], sign, header)
+
+
+def _has_negative(sheet: Sheet, column: int) -> bool:
+    return any((number(cell_at(cells, column)) or 0) < 0 for _, cells in sheet.rows)
 
 
 def _continues(cell: str, body: list[list[str]], column: int) -> bool:
@@ -157,6 +168,8 @@ def _direction(first: str, second: str) -> int:
     if first == second or (first[:-1] == second[:-1] and first[-1:] + second[-1:] in ("12", "ab")):
         return 1
     leans = [bool(_UPSTREAM.search(title)) - bool(_DOWNSTREAM.search(title)) for title in (first, second)]
+    if leans == [0, 0] and _USUALLY_FIRST.search(first):
+        return 1
     return (leans[0] > leans[1]) - (leans[0] < leans[1])
 
 

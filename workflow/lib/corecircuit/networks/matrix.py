@@ -1,22 +1,25 @@
 """Signed matrices, with or without gene names along their sides."""
 
+import re
 from collections import Counter
-from itertools import dropwhile
 
 from corecircuit.errors import listing
 from corecircuit.networks.assemble import Draft, Edge
+from corecircuit.networks.columns import key
 from corecircuit.networks.origin import MAX_ROWS, Origin, shown
-from corecircuit.networks.rows import Row, Sheet
+from corecircuit.networks.rows import Row, Sheet, counts_rows, tidy
 from corecircuit.networks.settings import Reading
-from corecircuit.networks.signs import edge_types, is_sign, number
+from corecircuit.networks.signs import edge_types, is_sign, is_word, number
 
 _NO_EDGE = {"", ".", "0", "0.0", "NA", "NaN", "nan"}
 
 
 def read_matrix(sheet: Sheet, reading: Reading) -> Draft:
     origin = sheet.origin
-    rows = list(dropwhile(lambda row: len(row[1]) == 1, sheet.rows)) or sheet.rows  # past any title
-    down, across, body = _sides(rows, origin)
+    down, across, body = _sides(_between_prose(sheet), origin)
+    if counts_rows(down) and len(down) == len(across) and not any(map(_is_value, across)):
+        down = across  # the side only numbers the rows, as pandas and R do
+    across = _spelled_as(across, down)
     for names in (down, across):
         for name, count in Counter(names).items():
             if name and count > 1:
@@ -35,6 +38,9 @@ def read_matrix(sheet: Sheet, reading: Reading) -> Draft:
             (line, name, other, cell) for other, cell in pairs if cell not in _NO_EDGE and number(cell) != 0
         ]
         origin.check_size(len(found), MAX_ROWS, "edges")
+    dashes = [line for line, *_, cell in found if cell in ("-", "–", "—")]
+    if dashes and any(number(cell) for *_, cell in found):
+        raise origin.error("a dash among numbers may be an inhibition or no edge. Write -1 or 0.", dashes[0])
     types = edge_types(((line, cell) for line, _, _, cell in found), reading.signs, origin)
     by_rows = reading.regulators == "rows"
     edges = [Edge(line, *((a, b) if by_rows else (b, a)), types[cell]) for line, a, b, cell in found]
@@ -43,6 +49,41 @@ def read_matrix(sheet: Sheet, reading: Reading) -> Draft:
     if unmatched:
         notes.append(f"These names are on only one side of the matrix: {listing(unmatched, 10)}.")
     return Draft(origin, edges, [*down, *across], notes)
+
+
+def _between_prose(sheet: Sheet) -> list[Row]:
+    """The rows, without titles above them or footnotes below."""
+    rows = sheet.rows
+
+    def is_title(line: int, cells: list[str], below: list[str]) -> bool:
+        above_header = len(below) > 1 and not any(map(_is_value, filter(None, below)))
+        return len(cells) == 1 or (line in sheet.spaced and above_header)
+
+    first, last = 0, len(rows)
+    while first + 1 < last and is_title(*rows[first], rows[first + 1][1]):
+        first += 1
+    while (
+        first + 1 < last
+        and len(end := rows[last - 1][1]) == 1
+        and " " in end[0]
+        and end[0] not in rows[first][1]
+    ):
+        last -= 1
+    return tidy(rows[first:last], sheet.origin)
+
+
+def _spelled_as(across: list[str], down: list[str]) -> list[str]:
+    """The top's names as the side spells them, where only case or R's `make.names` has changed them."""
+
+    def plain(name: str) -> str:
+        return re.sub(r"^x(?=\d)", "", key(name))
+
+    tops, sides = set(across), set(down)
+    lone = [name for name in down if name not in tops]
+    uses, spellings = Counter(map(plain, lone)), {plain(name): name for name in lone}
+    return [
+        spellings[plain(name)] if name not in sides and uses[plain(name)] == 1 else name for name in across
+    ]
 
 
 def _is_value(cell: str) -> bool:
@@ -60,7 +101,9 @@ def _sides(rows: list[Row], origin: Origin) -> tuple[list[str], list[str], list[
         ["0", *numbered[:-2]],
     )
     named_side = not all(map(_is_value, side))
-    if not top[0] and below and all(side):
+    # Where an empty corner is a blank diagonal, the edges of the grid hold signs.
+    signs_only = not named_top and all(is_word(c) or abs(number(c) or 7) < 7 for c in [*top[1:], *side])
+    if not top[0] and below and all(side) and not signs_only:
         return side, top[1:], named_rows
     if named_top and below and (named_side or side == top[-len(side) :]):
         # R leaves no cell for the corner, where others leave it empty or put a title in it.

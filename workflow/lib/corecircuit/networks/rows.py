@@ -30,6 +30,17 @@ class Sheet(NamedTuple):
     rows: list[Row]
     comments: list[Row]
     spaced: frozenset[int] = frozenset()  # the leading lines that were split at spaces, as prose would be
+    padded: frozenset[int] = frozenset()  # the leading lines that ended in empty cells
+
+    def has_row_names(self, header: Row, body: list[Row]) -> bool:
+        """Whether the rows start with R's row names, which all differ and have no title."""
+        line, titles = header
+        if len({cells[0] for _, cells in body if len(cells) == len(titles) + 1}) < len(body):
+            return False
+        if body and line in self.padded:
+            advice = "Title the last column, or move the titles if the first holds the rows' names."
+            raise self.origin.error(f"has one title too few. {advice}", line)
+        return True
 
 
 def read_sheet(path: Path, sheet: str | None = None) -> Sheet:
@@ -47,7 +58,8 @@ def read_sheet(path: Path, sheet: str | None = None) -> Sheet:
         origin = Origin(path, "row")
         rows = tidy(workbook_rows(path, sheet), origin)
         comments = [(n, [row[0].lstrip("# "), *row[1:]]) for n, row in rows if _is_comment(row[0])]
-        return Sheet(origin, tidy((row for row in rows if not _is_comment(row[1][0])), origin), comments)
+        rows = tidy((row for row in rows if not _is_comment(row[1][0])), origin)
+        return Sheet(origin, rows, comments, padded=frozenset(n for n, _ in rows[:_LEADING]))
     origin = Origin(path)
     text = read_text(path)
     if "\0" in text:
@@ -60,7 +72,7 @@ def read_sheet(path: Path, sheet: str | None = None) -> Sheet:
     separator = _separator(line for _, line in lines if line.strip() and not _is_comment(line))
     separator = "\t" if tabs_only else separator
     split = partial(_split, separator=separator, or_spaces=not tabs_only)
-    origin.check_size(sum(map(text.count, {separator, "\t", " "})), MAX_CELLS, "cells")
+    origin.check_size(sum(map(text.count, " \t" if separator.isspace() else separator)), MAX_CELLS, "cells")
     csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))  # OmniPath's evidence runs past the default
     comments = []
     records = []
@@ -76,7 +88,8 @@ def read_sheet(path: Path, sheet: str | None = None) -> Sheet:
                 raise origin.error("a quotation mark is never closed. Close it or remove it.", number)
         records.append((number, cells))
     spaced = (n for n, _ in records[:_LEADING] if _at_spaces(lines[n - 1][1], separator, not tabs_only))
-    return Sheet(origin, tidy(records, origin), tidy(comments, origin), frozenset(spaced))
+    padded = (n for n, cells in records[:_LEADING] if cells and not cells[-1].strip())
+    return Sheet(origin, tidy(records, origin), tidy(comments, origin), frozenset(spaced), frozenset(padded))
 
 
 def tidy(records: Iterable[Row], origin: Origin) -> list[Row]:

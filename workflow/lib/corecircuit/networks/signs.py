@@ -83,18 +83,17 @@ def edge_types(
 def _codes_or_weights(numbers: dict[str, float], lines: dict[str, int], titled: bool, origin: Origin) -> str:
     codes = [cell for cell, value in numbers.items() if value in CODES[1:]]
     others = [cell for cell, value in numbers.items() if value != UNSIGNED and value not in CODES]
-    if not others and not (codes and titled):
+    if not others and not (titled and any(numbers.values())):
         return "codes"
     if min(numbers.values()) < 0 and (titled or not codes):
         return "weights"
-    cell = (others or codes)[0]
-    if not others:
-        cause = f"{shown(cell)} could be one of RACIPE's codes or, by its column's title, a weight"
-    elif codes:
+    cell = (others or codes or [cell for cell, value in numbers.items() if value])[0]
+    if not codes:
+        fact = "is not one of RACIPE's codes" if others else "is a weight by its column's title"
+        cause = f"{shown(cell)} {fact}, and weights that are never negative may be unsigned"
+    elif others:
         cause = f"{shown(cell)} is not one of RACIPE's codes, yet {shown(codes[0])} elsewhere could be"
     else:
-        cause = (
-            f"{shown(cell)} is not one of RACIPE's codes, and weights that are never negative may be unsigned"
-        )
+        cause = f"{shown(cell)} could be one of RACIPE's codes or, by its column's title, a weight"
     advice = "Correct it, or set reading.signs to codes (2 inhibits) or weights (above 0 activates)."
     raise origin.error(f"{cause}. {advice}", lines[cell])

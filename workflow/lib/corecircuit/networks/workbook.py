@@ -24,7 +24,8 @@ def workbook_rows(path: Path, sheet: str | None) -> Iterator[tuple[int, list[str
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which we do not read
             book = load_workbook(content, read_only=True, data_only=True, keep_links=False)
         for line, values in enumerate(_choose(book, sheet, origin).values, 1):
-            yield line, [_text(value) for value in values]
+            if values:  # a far cell with a format alone makes a million empty rows
+                yield line, [_text(value) for value in values]
     except InputError:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise

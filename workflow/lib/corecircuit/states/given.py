@@ -31,8 +31,7 @@ def _titled(sheet: Sheet, columns: list[set[str]]) -> tuple[list[str], list[Row]
         return [], sheet.rows
     titles = min(headers, key=len)
     (top, _), *body = sheet.rows[early.index(titles) :]
-    # R writes no title above its row names, which are all different.
-    if len({cells[0] for _, cells in body if len(cells) == len(titles) + 1}) == len(body):
+    if sheet.has_row_names((top, titles), body):
         return ["", *titles], body
     if len(titles) == 1 and top in sheet.spaced:
         return titles, [(line, [" ".join(cells)]) for line, cells in body]
