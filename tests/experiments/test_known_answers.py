@@ -43,6 +43,16 @@ def test_a_toggle_shows_hysteresis_exactly_where_it_is_bistable(switch, solver):
     assert loop["down"] == pytest.approx([found[-1] for found in roots], rel=5e-3)
 
 
+def test_a_decay_rate_can_be_swept_a_million_times(one_model):
+    control = one_model(cc.Network.from_edges([("A", "B", 1)]), [[100, 100]])
+    model = control.ensemble.parameters.iloc[0]
+    loop = cc.sweep_parameter(control, parameter="K_A", span=1e6, points=3).loops
+    fastest = loop.query("gene == 'A' and factor > 2")["level"]
+    assert fastest.tolist() == pytest.approx([model.G_A / model.K_A / 1e6] * 2, rel=1e-3)
+    with pytest.raises(cc.InputError, match="Lower span"):
+        cc.sweep_parameter(control, parameter="K_A", span=1e6, solver="diffrax")
+
+
 def test_a_toggle_without_cooperativity_shows_no_hysteresis(one_model, toggle):
     assert cc.sweep_parameter(one_model(toggle, [[100, 1]], hill=1), solver="tuned").hysteretic == 0
 

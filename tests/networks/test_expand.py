@@ -81,3 +81,8 @@ def test_impossible_sizes_are_refused(sizes, cause):
 def test_two_groups_never_share_a_gene():
     with pytest.raises(InputError, match="A11"):
         expand_circuit(Network.from_edges([("A", "A1", 1)]), 11, seed=0)
+
+
+def test_groups_too_large_to_read_back_are_refused():
+    with pytest.raises(InputError, match="the limit"):
+        expand_circuit(Network.from_edges([("A", "B", 2), ("B", "A", 2)]), 1000, seed=1)

@@ -5,6 +5,7 @@ import os
 import pytest
 
 import corecircuit as cc
+from corecircuit.networks.expand import expand_circuit
 
 TOGGLE = "a b 2\nb a 2\n"
 
@@ -50,7 +51,26 @@ def test_an_input_that_an_older_file_replaces_is_read_again(tmp_path, snakemake)
     assert cc.Network.load(tmp_path / "results/my/network.json").types.tolist() == [1, 1]
 
 
-@pytest.mark.parametrize("call", [cc.coarse_grain, cc.simulate, cc.run_control])
+@pytest.mark.parametrize(
+    "call",
+    [
+        cc.coarse_grain,
+        cc.simulate,
+        cc.run_control,
+        cc.count_motifs,
+        cc.measure_enrichment,
+        cc.explore_dynamics,
+    ],
+)
 def test_a_path_in_place_of_a_network_is_named(call):
     with pytest.raises(cc.InputError, match="read_network"):
         call("my.topo")
+
+
+def test_each_listed_network_keeps_its_own_seed(tmp_path, snakemake):
+    (tmp_path / "my.topo").write_text(TOGGLE)
+    entries = "networks=[{network: my.topo, name: a}, {network: my.topo, name: b, seed: 2}]"
+    snakemake(tmp_path, "expand", "--config", entries)
+    expected = expand_circuit(cc.read_network(tmp_path / "my.topo"), 4, seed=2)[0]
+    assert cc.read_network(tmp_path / "results/b/expanded.topo") == expected
+    assert cc.read_network(tmp_path / "results/a/expanded.topo") != expected

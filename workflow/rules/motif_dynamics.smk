@@ -28,7 +28,7 @@ rule explore_dynamics:
         settings=MODELLING.model_dump(include=set(Search.model_fields)),
         subnetworks=MODELLING.subnetworks,
         parts=MODELLING_JOBS,
-        seed=CONFIG.seed,
+        seed=setting("seed"),
         code=code_version("motifs/dynamics/explore"),
     script:
         "../scripts/explore_dynamics.py"

@@ -56,7 +56,7 @@ rule observe_motifs:
         runtime=240,
     params:
         settings=MOTIF_TEST_SETTINGS,
-        seed=CONFIG.seed,
+        seed=setting("seed"),
         code=MOTIF_TEST_CODE,
     script:
         "../scripts/observe_motifs.py"
@@ -79,7 +79,7 @@ rule permute_network:
     params:
         settings=MOTIF_TEST_SETTINGS,
         parts=MOTIF_JOBS,
-        seed=CONFIG.seed,
+        seed=setting("seed"),
         code=MOTIF_TEST_CODE,
     script:
         "../scripts/permute_network.py"
@@ -136,7 +136,7 @@ rule sample_motifs:
     params:
         motifs=CONFIG.motifs.examples.motifs,
         options=MOTIF_LIMITS | CONFIG.motifs.examples.model_dump(exclude={"motifs"}),
-        seed=CONFIG.seed,
+        seed=setting("seed"),
         code=code_version("motifs/settings", "networks/write", "figures/motifs_examples"),
     script:
         "../scripts/sample_motifs.py"
@@ -164,7 +164,10 @@ rule report_motifs:
         mem_mb=1000,
         runtime=10,
     params:
-        config=CONFIG.model_dump(mode="json", include={"motifs", "seed"}),
+        config=lambda wildcards: {
+            "seed": case_of(wildcards).seed,
+            "motifs": CONFIG.motifs.model_dump(mode="json"),
+        },
         code=code_version(
             "figures/motifs",
             *(f"figures/templates/{page}.html" for page in ("motifs", "motif_dynamics", "base", "parts")),

@@ -46,7 +46,7 @@ rule expand_network:
         runtime=5,
     params:
         sizes=CONFIG.expansion.sizes,
-        seed=CONFIG.seed,
+        seed=setting("seed"),
         code=code_version("networks/expand", "networks/write"),
     script:
         "../scripts/expand_network.py"
@@ -68,7 +68,7 @@ rule perturb_network:
     params:
         levels=CONFIG.perturbation.levels,
         options=CONFIG.perturbation.model_dump(exclude={"levels"}),
-        seed=CONFIG.seed,
+        seed=setting("seed"),
         code=code_version("networks/perturb", "networks/write"),
     script:
         "../scripts/perturb_network.py"

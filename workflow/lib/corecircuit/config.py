@@ -22,7 +22,7 @@ from corecircuit.study.settings import Benchmark, Blind, Paper
 
 class Config(Case):
     networks: tuple[dict[str, Any], ...] = ()
-    """Several networks. Each entry has a `network`, and may override any setting of coarse-graining."""
+    """Several networks, unless `network` names one. Each may override any setting of coarse-graining."""
     mirror: str | None = None
     """A folder or address to take downloads from, laid out as resources/ is."""
     format_version: Literal[1] = 1
@@ -64,11 +64,13 @@ class Config(Case):
             if not case.network:
                 raise InputError("A network has no file. Give its path, as in network=my.topo.")
             inputs += [case.network, *case.files().values()]
-            for path in (case.network, *case.files().values()):
-                if not Path(path).is_file() and not _is_made_here(path):
-                    raise InputError(f"{path}: no such file. Check the path, which starts from {Path.cwd()}.")
             if cases.setdefault(case.folder_name, case) is not case:
                 raise InputError(f"Two networks would share results/{case.folder_name}. Give one a name.")
+        for path in inputs:
+            if not Path(path).is_file() and not _is_made_here(path):
+                raise InputError(f"{path}: no such file. Check the path, which starts from {Path.cwd()}.")
+            if set(path) & set("{}"):
+                raise InputError(f"{path}: Snakemake cannot take a path with braces. Rename it.")
         for name, case in cases.items():
             check_apart(f"results/{name}", inputs)
             check_folder(f"results/{name}", str(case.network))

@@ -75,7 +75,7 @@ def snakemake_arguments(target: str, words: list[str]) -> list[str]:
     options = words[len(ours) :]
     if ours and ("=" not in ours[0] or Path(ours[0]).exists()):
         ours[0] = f"network={ours[0]}"
-    if strays := [word for word in ours if not re.match(r"[a-zA-Z_]\w+(\.\w+)*=", word)]:
+    if strays := [word for word in ours if not re.match(r"[a-zA-Z_]\w+(\.[^.=]+)*=", word)]:
         sys.exit(f"Error: {strays[0]!r} is not SETTING=VALUE. Give one network, and then its settings.")
     options = _joined(options, ("--config", "-C"), list(map(_entry, ours)))
     if Path("workflow/lib/corecircuit").is_dir():  # a clone, whose config `snakemake` reads too

@@ -1,12 +1,14 @@
 """The base of every group of settings: frozen, with no unknown keys, and one-line errors."""
 
+from types import NoneType
 from typing import Annotated, Any, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from corecircuit.errors import InputError, suggestion
 
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
+Several = BeforeValidator(lambda value: (value,) if isinstance(value, str | int | float) else value)
 
 
 def merged(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
@@ -29,6 +31,17 @@ class Settings(BaseModel):
         validate_default=True,  # so that a default and the same value given are stored alike
         defer_build=True,
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _nulls(cls, values: Any) -> Any:
+        """Snakemake's command line gives null as text."""
+        if not isinstance(values, dict):
+            return values
+        optional = [key for key, field in cls.model_fields.items() if NoneType in get_args(field.annotation)]
+        return values | {
+            key: None for key in optional if isinstance(values.get(key), str) and values[key] == "null"
+        }
 
     @classmethod
     def checked(cls, **values: Any) -> Self:

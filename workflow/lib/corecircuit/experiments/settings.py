@@ -1,10 +1,10 @@
 """Settings of the experiments on a network's ensemble."""
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field, model_validator
 
-from corecircuit.settings import Settings
+from corecircuit.settings import Settings, Several
 
 Name = Literal[
     "states",
@@ -19,7 +19,6 @@ Name = Literal[
     "comparison",
 ]
 Kind = Literal["knock_down", "knock_out", "overexpression", "clamp"]
-Several = BeforeValidator(lambda value: (value,) if isinstance(value, str | int) else value)
 Genes = Annotated[tuple[str, ...], Several, Field(min_length=1)]
 Count = Annotated[int, Field(ge=1, le=1_000_000)]
 Time = Annotated[float, Field(gt=0, le=1e4)]
@@ -88,8 +87,8 @@ class Sweep(Settings):
     """Values on the way up, evenly spaced in their logarithm."""
     hold: Time = 200
     """The longest time for which a model is left to settle at each value."""
-    solver: Literal["diffrax", "tuned"] = "diffrax"
-    """The integrator. `tuned` is the ensemble's own, which can afford many more models."""
+    solver: Literal["diffrax", "tuned"] | None = None
+    """The integrator: Diffrax, unless decay rates get too fast for it. `tuned` affords many more models."""
     models: Count | None = None
     """Models that are swept. By default up to 200, and fewer for a large network."""
 
@@ -148,6 +147,12 @@ class Experiments(Replicated):
     sweep: Sweep = Sweep()
     noise: Noise = Noise()
     comparison: Comparison = Comparison()
+
+    @model_validator(mode="after")
+    def _has_expression(self) -> Self:
+        if "comparison" in self.run and self.run != get_args(Name) and not self.expression:
+            raise ValueError("the comparison needs a file of `expression`")
+        return self
 
     def chosen(self) -> list[str]:
         """The experiments of a run, in the report's order."""

@@ -22,6 +22,7 @@ STEPS = dx.PIDController(rtol=1e-5, atol=1e-300)
 STOP_BELOW = 3e-4  # a residual well inside the definition of settled
 LEAST_GAP = 0.1  # of log2 levels: two runs that settle on one state from opposite sides end closer than this
 EXAMPLES = 5
+MOST_LIFETIMES = 1e5  # of a gene in one stage: an explicit method takes a step for every few
 
 
 class Knob(NamedTuple):
@@ -61,7 +62,12 @@ def sweep_parameter(control: Control, **choices: Any) -> Result:
     reach = 2 * control.spread[network.genes.index(knob.gene)] * np.log10(2)  # two deviations, in decades
     span = settings.span or 10.0 ** np.clip(np.ceil(reach), 2, 6)
     factors = np.geomspace(1 / span, span, settings.points)
-    follow = _with_diffrax if settings.solver == "diffrax" else _with_tuned
+    stiff = knob.field == "decay" and span * settings.hold > MOST_LIFETIMES
+    if stiff and settings.solver == "diffrax":
+        raise InputError(
+            f"Diffrax cannot follow {name} up to {span:g} times. Lower span, or use solver tuned."
+        )
+    follow = _with_tuned if stiff or settings.solver == "tuned" else _with_diffrax
     levels, settled = (  # [model, direction, factor, ...]
         np.stack([table[:, : len(factors)], table[:, : len(factors) - 1 : -1]], axis=1)
         for table in follow(control, knob, np.r_[factors, factors[::-1]], settings.hold)

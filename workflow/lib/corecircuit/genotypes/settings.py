@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from corecircuit.settings import Seed, Settings
+from corecircuit.settings import Seed, Settings, Several
 
 # Weights are whole numbers of h / THRESHOLD. Their sums are then exact in any order, so the walk's running
 # sums never drift and every sampler draws the line in the same place. A power of 60 keeps ties such as
@@ -19,15 +19,11 @@ AXES = ("genes", "length", "penalty", "molecules")
 Item = TypeVar("Item")
 
 
-def _as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str | int | float) else value
-
-
 def _as_digits(value: Any) -> Any:
     return list(str(value)) if isinstance(value, str | int) else value
 
 
-Axis = Annotated[tuple[Item, ...], BeforeValidator(_as_list), Field(min_length=1)]
+Axis = Annotated[tuple[Item, ...], Several, Field(min_length=1)]
 Pattern = Annotated[tuple[Annotated[int, Field(ge=0, le=1)], ...], BeforeValidator(_as_digits)]
 Genes = Annotated[int, Field(ge=2, le=200)]
 Length = Annotated[int, Field(ge=1, le=32)]

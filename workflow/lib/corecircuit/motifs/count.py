@@ -41,6 +41,7 @@ def count_motifs_by_gene(
 
 
 def _count(network: Network, limits: Limits, per_gene: bool) -> tuple[pd.Series, pd.DataFrame]:
+    Network.require(network)
     names, wiring = wire(network)
     index = affordable_index(wiring, limits, per_gene)
     cycles = index.cycles

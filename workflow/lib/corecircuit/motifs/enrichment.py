@@ -43,6 +43,7 @@ def measure_enrichment(network: Network, seed: int = 1, **options: Any) -> Enric
     """Test every count and ratio. The options are the settings of `Limits` and of `Enrichment`."""
     from corecircuit.motifs.null import observe, sample_null
 
+    Network.require(network)
     limits = {key: options.pop(key) for key in Limits.model_fields if key in options}
     settings, seed = Motifs.checked(**limits, enrichment=options), Seeded.checked(seed=seed).seed
     backgrounds, numbers = settings.enrichment.backgrounds, range(settings.enrichment.permutations)

@@ -49,6 +49,7 @@ def sample_examples(network: Network, motif: Motif, seed: int = 1, **options: An
 
     As in the paper, an example is any tuple of loops with the motif's signs and overlaps, minimal or not.
     """
+    Network.require(network)
     limits = {key: options.pop(key) for key in Limits.model_fields if key in options}
     settings = Motifs.checked(**limits, examples=options | {"motifs": [motif]})
     wanted = settings.examples

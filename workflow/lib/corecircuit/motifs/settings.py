@@ -7,7 +7,7 @@ from pydantic import Field, field_validator
 
 from corecircuit.motifs.dynamics.settings import Modelling
 from corecircuit.networks.settings import Names
-from corecircuit.settings import Settings
+from corecircuit.settings import Settings, Several
 
 Motif = Literal[
     "type1",
@@ -61,7 +61,7 @@ class Limits(Settings):
 class Enrichment(Settings):
     permutations: int = Field(default=1000, ge=0, le=10_000_000)
     """Permuted networks for each background; 0 skips the test."""
-    backgrounds: tuple[Background, ...] = Field(default=("any",), min_length=1)
+    backgrounds: Annotated[tuple[Background, ...], Several] = Field(default=("any",), min_length=1)
     """`any` permutes the network; `connected` its largest component, which stays strongly connected."""
     statistic: Literal["minimal", "tuples"] = "minimal"
     """`minimal` compares the motif counts; `tuples` skips the minimality tests, as the paper does."""
@@ -84,7 +84,7 @@ class Enrichment(Settings):
 
 
 class Examples(Settings):
-    motifs: tuple[Motif, ...] = ("type1", "type2", "misa", "missa", "mixed", "excitable")
+    motifs: Annotated[tuple[Motif, ...], Several] = ("type1", "type2", "misa", "missa", "mixed", "excitable")
     """The motifs to sample."""
     count: int = Field(default=2, ge=0, le=1000)
     """Examples of each motif."""

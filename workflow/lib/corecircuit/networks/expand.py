@@ -10,6 +10,7 @@ import numpy as np
 
 from corecircuit.errors import InputError, listing
 from corecircuit.networks.network import ACTIVATION, Network
+from corecircuit.networks.origin import MAX_ROWS
 
 # Of a group's ordered pairs off its ring: 5 edges in all among three genes, and 9 among four.
 WITHIN_SHARE = 2 / 3
@@ -46,6 +47,10 @@ def _name_genes(nodes: list[str], sizes: int | Sequence[int]) -> dict[str, list[
         raise InputError(f"{len(counts)} group sizes for {len(nodes)} nodes. Give one size, or one for each.")
     if counts.dtype.kind not in "iu" or (counts < 1).any():
         raise InputError(f"The group sizes are {listing(counts)}. Give whole numbers of 1 or more.")
+    if WITHIN_SHARE * (counts.astype(float) ** 2).sum() > 0.9 * MAX_ROWS:  # the rest joins the groups
+        raise InputError(
+            f"Such groups would need about {MAX_ROWS:,} edges or more, the limit. Give smaller ones."
+        )
     members = {node: [f"{node}{i + 1}" for i in range(n)] for node, n in zip(nodes, counts, strict=True)}
     uses = Counter(gene for genes in members.values() for gene in genes)
     if twice := [gene for gene, count in uses.items() if count > 1]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from corecircuit.errors import InputError
+from corecircuit.errors import InputError, listing
 from corecircuit.networks.network import ACTIVATION, INHIBITION, Network
 from corecircuit.networks.synthetic import free_pairs
 
@@ -37,9 +37,11 @@ def perturb_network(
         flips, additions, deletions = rng.multinomial(changes, np.divide(mix, sum(mix)))
         if (changed := _change(network, flips, additions, deletions, rng)) is not None:
             return changed
+    inputs = [gene for gene, regulated in zip(network.genes, network.regulated, strict=True) if not regulated]
+    need = f"Each of {listing(inputs)} needs an added regulator. " if inputs else ""
     raise InputError(
         f"{TRIES} tries found no {changes} changes in the mix {list(mix)} that leave this network connected "
-        "with every gene regulated. Choose another level or mix."
+        f"with every gene regulated. {need}Choose another level or mix."
     )
 
 

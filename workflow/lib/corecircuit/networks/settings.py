@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from corecircuit.settings import Settings
+from corecircuit.settings import Settings, Several
 
 
 def _split(names: Any) -> Any:
@@ -52,7 +52,7 @@ class Expansion(Settings):
 
 
 class Perturbation(Settings):
-    levels: tuple[Share, ...] = Field((0.12, 0.2, 0.3, 0.4, 0.5, 0.6), min_length=1)
+    levels: Annotated[tuple[Share, ...], Several] = Field((0.12, 0.2, 0.3, 0.4, 0.5, 0.6), min_length=1)
     """The shares of a network's edges to change."""
     drawn: Size = 20
     """Perturbed networks drawn at each level."""

@@ -1,18 +1,20 @@
 """Settings of the targets `benchmark`, `blind` and `paper`."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from corecircuit.networks.settings import Perturbation, Size
-from corecircuit.settings import Settings
+from corecircuit.settings import Settings, Several
 
 Synthetic = Literal["toggles", "repressilator"]
 Biological = Literal["emt", "sclc", "sclc3", "gsd", "ovca420"]
 
 
 class Benchmark(Perturbation):
-    circuits: tuple[Synthetic, ...] = Field(default=("toggles", "repressilator"), min_length=1)
+    circuits: Annotated[tuple[Synthetic, ...], Several] = Field(
+        default=("toggles", "repressilator"), min_length=1
+    )
     """The synthetic circuits to recover."""
     networks: Literal["generated", "authors"] = "generated"
     """Expand and perturb the circuits here, or download the networks that the paper's authors used."""
@@ -37,7 +39,9 @@ class Benchmark(Perturbation):
 
 
 class Paper(Settings):
-    networks: tuple[Biological, ...] = Field(default=("emt", "sclc", "sclc3", "gsd", "ovca420"), min_length=1)
+    networks: Annotated[tuple[Biological, ...], Several] = Field(
+        default=("emt", "sclc", "sclc3", "gsd", "ovca420"), min_length=1
+    )
     """The biological networks to coarse-grain. `sclc3` is SCLC at three nodes."""
 
 

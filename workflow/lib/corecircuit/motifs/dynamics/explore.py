@@ -63,6 +63,7 @@ def explore_dynamics(network: Network, seed: int = 1, **options: Any) -> Dynamic
 
 def check_network(network: Network, settings: Search) -> None:
     """Refuse a network that these settings cannot model."""
+    Network.require(network)
     genes = len(network.genes)
     if not len(network.types):
         raise InputError("The network has no edges, so there is nothing to simulate.")

@@ -1,0 +1,34 @@
+import pytest
+
+import corecircuit as cc
+from corecircuit.config import Config
+
+
+def test_a_command_lines_null_and_single_values_are_taken():
+    motifs = {
+        "max_cycle": "null",
+        "examples": {"motifs": "type1"},
+        "enrichment": {"backgrounds": "connected"},
+    }
+    config = Config.checked(states="null", motifs=motifs, perturbation={"levels": "0.2"})
+    assert (config.states, config.motifs.max_cycle, config.perturbation.levels) == (None, None, (0.2,))
+    assert (config.motifs.examples.motifs, config.motifs.enrichment.backgrounds) == (
+        ("type1",),
+        ("connected",),
+    )
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"seed": "null"}, "'seed' cannot be 'null'"),
+        ({"ensemble": {"parameters": "absent.csv"}}, "absent.csv: no such file"),
+        ({"ensemble": {"run": "comparison"}}, "needs a file of `expression`"),
+        ({"groups": "g{1}.csv"}, "a path with braces"),
+    ],
+)
+def test_a_config_that_cannot_run_is_refused(tmp_path, monkeypatch, given, message):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "g{1}.csv").touch()
+    with pytest.raises(cc.InputError, match=message):
+        Config.checked(**given).cases()
