@@ -7,6 +7,7 @@ ENSEMBLE_RUN = CONFIG.ensemble.chosen()
 ENSEMBLE_RESULTS = {experiment: f"{ENSEMBLE_FOLDER}/{experiment}" for experiment in ENSEMBLE_RUN}
 ENSEMBLE_FIGURES = {name: f"{ENSEMBLE_FOLDER}/figures/{name}.png" for name in [*ENSEMBLE_RUN, "components"]}
 ENSEMBLE_MODELS = {name: f"{ENSEMBLE_FOLDER}/{name}.tsv" for name in ("parameters", "initial", "levels")}
+ENSEMBLE_DATA = {"comparison": [CONFIG.ensemble.expression]}
 ENSEMBLE_GIVEN = CONFIG.ensemble.model_dump(include={"parameters", "initial"}, exclude_none=True)
 
 # Only a screen and an attractor search can be long enough for a card, and only if their `models` are set.
@@ -17,10 +18,6 @@ ENSEMBLE_RUNS = {
     "multistability": (BASINS.models or 0) * BASINS.starts,
 }
 ENSEMBLE_ON_GPU = [experiment for experiment, runs in ENSEMBLE_RUNS.items() if GPU and runs >= 10**6]
-
-
-def expression_file(wildcards):
-    return [CONFIG.ensemble.expression] if wildcards.experiment == "comparison" else []
 
 
 rule ensemble:
@@ -81,7 +78,7 @@ rule run_experiment:
     input:
         network="results/{name}/network.json",
         control=f"{ENSEMBLE_FOLDER}/control.npz",
-        data=expression_file,
+        data=lambda wildcards: ENSEMBLE_DATA.get(wildcards.experiment, []),
     output:
         result=directory(f"{ENSEMBLE_FOLDER}/{{experiment}}"),
     log:
@@ -99,7 +96,7 @@ rule run_experiment:
     params:
         choices=lambda wildcards: CONFIG.ensemble.model_dump(mode="json").get(wildcards.experiment, {}),
         replicates=CONFIG.ensemble.replicates,
-        contents=lambda wildcards: stamps(expression_file(wildcards)),
+        contents=lambda wildcards: stamps(ENSEMBLE_DATA.get(wildcards.experiment, [])),
         code=lambda wildcards: code_version(f"experiments/{EXPERIMENTS[wildcards.experiment][0]}"),
     script:
         "../scripts/run_experiment.py"
