@@ -1,6 +1,8 @@
 import csv
 import io
+import re
 from datetime import datetime
+from zipfile import ZipFile
 
 import networkx as nx
 import pandas as pd
@@ -121,6 +123,18 @@ def test_a_workbook_keeps_numbers_as_names_and_points_out_dates(read):
     network = read(workbook(notes=[["Read me"]], edges=rows), "net.xlsx")
     assert network.rows() == [("7157", "NA", 1), ("2020-10-01", "7157", 2)]
     assert network.notes[-1].endswith("dates: 2020-10-01.")
+
+
+def test_a_formula_counts_as_its_stored_value_and_needs_one(read):
+    never_run = workbook(matrix=[[None, "A", "B"], ["A", '=""', 1], ["B", "=-1", 0]])
+    with pytest.raises(cc.InputError, match="row 2: a formula has no stored value"):
+        read(never_run, "net.xlsx", regulators="rows")
+    saved = io.BytesIO()
+    with ZipFile(io.BytesIO(never_run)) as old, ZipFile(saved, "w") as new:
+        for name in old.namelist():
+            text = re.sub(rb"(<f>-1</f>)<v[^c]*", rb"\1<v>-1</v></", old.read(name))
+            new.writestr(name, text.replace(b'><f>""', b' t="str"><f>""'))
+    assert read(saved.getvalue(), "net.xlsx", regulators="rows").rows() == [("A", "B", 1), ("B", "A", 2)]
 
 
 def test_a_far_cell_with_only_a_format_is_no_row(read):

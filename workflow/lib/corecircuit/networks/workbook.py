@@ -22,10 +22,20 @@ def workbook_rows(path: Path, sheet: str | None) -> Iterator[tuple[int, list[str
         with ZipFile(content) as archive:
             origin.check_size(sum(part.file_size for part in archive.infolist()), MAX_BYTES, "bytes unpacked")
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which we do not read
-            book = load_workbook(content, read_only=True, data_only=True, keep_links=False)
-        for line, values in enumerate(_choose(book, sheet, origin).values, 1):
-            if values:  # a far cell with a format alone makes a million empty rows
-                yield line, [_text(value) for value in values]
+            book, typed = (
+                load_workbook(content, read_only=True, data_only=values, keep_links=False)
+                for values in (True, False)
+            )
+        chosen = _choose(book, sheet, origin)
+        rows = zip(chosen.rows, _choose(typed, chosen.title, origin).rows, strict=True)
+        for line, (cells, formulas) in enumerate(rows, 1):
+            # A formula that gave empty text has the type "str", and one that never ran has "n".
+            pairs = zip(cells, formulas, strict=True)
+            if any(b.data_type == "f" and a.value is None and a.data_type == "n" for a, b in pairs):
+                advice = "Open the workbook in a spreadsheet and save it."
+                raise Origin(path, "row").error(f"a formula has no stored value. {advice}", line)
+            if cells:  # a far cell with a format alone makes a million empty rows
+                yield line, [_text(cell.value) for cell in cells]
     except InputError:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise
