@@ -79,6 +79,8 @@ def test_groups_and_labels_may_be_frames_and_series():
     assert check_request(toggle, 100, None, None, frame, labels.sort_values()) == expected
     table = labels.sort_values().rename_axis("model").reset_index(name="state")
     assert check_request(toggle, 100, None, None, frame.set_index("gene"), table) == expected
+    nested = labels.set_axis(pd.MultiIndex.from_product([range(50), ["a", "b"]]))
+    assert check_request(toggle, 100, None, None, groups, nested) == expected
     for missing in None, float("nan"), pd.NA:
         with pytest.raises(cc.InputError, match="no node for y"):
             check_request(toggle, 100, None, None, pd.Series({"x": "A", "y": missing}))

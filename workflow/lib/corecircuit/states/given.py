@@ -20,7 +20,8 @@ def _sheet(table: Any) -> Sheet:
         return read_sheet(Path(table))
     from corecircuit.networks.frames import frame_sheet
 
-    return frame_sheet(table.reset_index(names=table.index.name or "", allow_duplicates=True), matrix=False)
+    names = [name or "" for name in table.index.names]
+    return frame_sheet(table.reset_index(names=names, allow_duplicates=True), matrix=False)
 
 
 def _titled(sheet: Sheet, columns: list[set[str]]) -> tuple[list[str], list[Row]]:
