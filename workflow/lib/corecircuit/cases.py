@@ -49,7 +49,8 @@ def claim_folder(folder: str | Path, network: str) -> None:
 def check_folder(folder: str | Path, network: str) -> None:
     """Refuse to overwrite what is not this file's results. The file may have been edited, or moved."""
     if not (source := Path(folder) / "source.json").exists():
-        # A failed start leaves empty folders, and a file on its way is hidden.
+        # A failed start leaves empty folders, and a file on its way is hidden. On a cluster, another job
+        # may claim the folder while we look, so the record is looked for again.
         if any(path.is_file() for path in Path(folder).rglob("[!.]*")) and not source.exists():
             raise InputError(f"{folder} holds files that are not ours. Choose another folder with name=.")
         return

@@ -9,7 +9,7 @@ from corecircuit.networks.columns import key
 from corecircuit.networks.origin import MAX_ROWS, Origin, shown
 from corecircuit.networks.rows import Row, Sheet, counts_rows, tidy
 from corecircuit.networks.settings import Reading
-from corecircuit.networks.signs import edge_types, is_sign, is_word, number
+from corecircuit.networks.signs import CODES, edge_types, is_sign, is_word, number
 
 _NO_EDGE = {"", ".", "0", "0.0", "NA", "NaN", "nan"}
 
@@ -90,6 +90,11 @@ def _is_value(cell: str) -> bool:
     return cell in _NO_EDGE or is_sign(cell)
 
 
+def _is_small_sign(cell: str) -> bool:
+    """A sign that can hardly be a gene's number."""
+    return is_word(cell) or 0 < abs(number(cell) or 0) < CODES.stop
+
+
 def _sides(rows: list[Row], origin: Origin) -> tuple[list[str], list[str], list[Row]]:
     """The genes down the side, the genes across the top, and the rows of values."""
     (line, top), below = rows[0], rows[1:]
@@ -102,7 +107,7 @@ def _sides(rows: list[Row], origin: Origin) -> tuple[list[str], list[str], list[
     )
     named_side = not all(map(_is_value, side))
     # Where an empty corner is a blank diagonal, the edges of the grid hold signs.
-    signs_only = not named_top and all(is_word(c) or abs(number(c) or 7) < 7 for c in [*top[1:], *side])
+    signs_only = not named_top and all(map(_is_small_sign, [*top[1:], *side]))
     if not top[0] and below and all(side) and not signs_only:
         return side, top[1:], named_rows
     if named_top and below and (named_side or side == top[-len(side) :]):
